@@ -1,0 +1,7 @@
+#include "bindings/arrays.hpp"
+
+namespace shapewalk {
+
+void bind_chamfer(py::module_) {}
+
+}  // namespace shapewalk

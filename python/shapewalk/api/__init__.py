@@ -1,0 +1,1 @@
+"""The public calls: each opens its input and runs the stages."""

@@ -1,0 +1,67 @@
+"""What the stages report about a body. Coordinates are pixels of the picture as displayed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+Box = tuple[float, float, float, float]  # x, y, width, height
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Body:
+    """One person in one picture.
+
+    `parts` maps a part's name to its `(n, 2)` polygon; their union is the silhouette. `joints`
+    maps each joint that was seen to `[x, y, cov_xx, cov_xy, cov_yy]`. `heading` is in degrees:
+    0 toward the picture's right, 90 away, 180 left.
+    """
+
+    parts: Mapping[str, np.ndarray] = field(repr=False)
+    joints: Mapping[str, np.ndarray] = field(repr=False)
+    heading: float
+    frame: int = 0
+    time: float = 0.0
+    track: int | None = None
+
+    @property
+    def box(self) -> Box:
+        """The tight box around the silhouette."""
+        return box_around(np.vstack(list(self.parts.values())))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class KeyPose:
+    """One person at the widest moment of a step, or at another action's key frame.
+
+    `time` may fall between frames, and `frame` is the nearest. `cost` is lower for a better
+    match. `joints_3d` is the matched template's pose, `(len(JOINTS), 3)` in metres: x to the
+    picture's right, y up from the floor, z toward the camera.
+    """
+
+    frame: int
+    time: float
+    box: Box
+    heading: float
+    cost: float
+    joints_3d: np.ndarray | None = field(default=None, repr=False)
+    track: int | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class JointPaths:
+    """One person's joints through `n` frames, in the order of `JOINTS`. Frames may be missing."""
+
+    frames: np.ndarray  # (n,)
+    times: np.ndarray  # (n,) seconds
+    positions: np.ndarray  # (n, joints, 2); NaN where a joint is hidden or out of the picture
+    covariances: np.ndarray  # (n, joints, 2, 2)
+    headings: np.ndarray  # (n,) degrees
+    side_confidence: np.ndarray  # (n,) the probability that left and right are as labelled
+    to_still: np.ndarray  # (n, 3, 3) from each frame to a camera that did not move
+
+
+def box_around(points: np.ndarray) -> Box:
+    """The box of the pixels inside an outline: `x` and `y` are the first column and row."""
+    (x, y), (width, height) = points.min(axis=0) + 0.5, np.ptp(points, axis=0)
+    return float(x), float(y), float(width), float(height)

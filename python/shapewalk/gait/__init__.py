@@ -1,0 +1,1 @@
+"""Events, steps and angles from the paths of the joints."""

@@ -1,0 +1,1 @@
+"""The four fast kernels, for use on their own."""

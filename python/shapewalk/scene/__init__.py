@@ -1,0 +1,1 @@
+"""What the pixels say: edges, camera motion, background, colours and body parts."""

@@ -1,0 +1,39 @@
+"""Frames as the stages take them, whatever they come from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One upright BGR picture of a clip, perhaps cropped and reduced.
+
+    `index` counts displayed frames from 0, and `time` is seconds from the first. The pixel
+    `(x, y)` of `image` lies at `(x, y) * scale + origin` in the picture as a player shows it.
+    """
+
+    index: int
+    time: float
+    image: np.ndarray = field(repr=False)
+    scale: float = 1.0
+    origin: tuple[float, float] = (0.0, 0.0)
+
+    def displayed(self, points: np.ndarray) -> np.ndarray:
+        """Where points of `image` lie in the displayed picture."""
+        return points * self.scale + self.origin
+
+
+class FrameSource(Protocol):
+    """A clip that can be read from its start any number of times."""
+
+    @property
+    def fps(self) -> float:
+        """The usual number of frames in a second. Only `Frame.time` is exact."""
+        ...
+
+    def read(self, *, max_pixels: int | None = None) -> Iterator[Frame]:
+        """Each frame once, in order, reduced if need be to at most `max_pixels` pixels."""
+        ...

@@ -1,0 +1,27 @@
+"""What the part network says about the person in a box."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PartMaps:
+    """Evidence about one person. Parts and joints are in the body table's near-and-far order.
+
+    The pixel `(x, y)` of `foreground` lies at `(x, y) * step + origin` in the image. `parts`
+    covers the same ground at half that resolution.
+    """
+
+    origin: np.ndarray  # (2,)
+    step: float
+    foreground: np.ndarray  # (128, 96) log odds that a pixel shows this person
+    parts: np.ndarray  # (64, 48, parts) logits of which part shows, given that one does
+    joints: np.ndarray  # (joints, 2) in the image
+    joint_sd: np.ndarray  # (joints, 2) along x and y, in image pixels
+    seen: np.ndarray  # (joints,) the probability that nothing but the body itself hides a joint
+    box: tuple[float, float, float, float]  # Around the whole person, hidden parts included
+    person: float  # Log odds that the box holds a person
+    near_leg: float  # Log odds that the leg called near is the near one
+    heading: float  # Degrees
+    facing: float  # Log odds that the person faces the picture's right

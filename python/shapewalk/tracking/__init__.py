@@ -1,0 +1,1 @@
+"""Follows each person through a clip, and fits them in every frame."""

@@ -1,0 +1,16 @@
+"""One person followed through a clip."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from shapewalk.body.results import Body, JointPaths, KeyPose
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Track:
+    """One person: a body for each frame of `paths`, and their key poses. Numbers start at 1."""
+
+    number: int
+    bodies: Sequence[Body] = field(repr=False)
+    paths: JointPaths = field(repr=False)
+    key_poses: Sequence[KeyPose] = field(repr=False)

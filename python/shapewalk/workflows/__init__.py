@@ -1,0 +1,1 @@
+"""Whole jobs: runs into a folder, the demo, batches, training and evaluation."""

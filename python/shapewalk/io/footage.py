@@ -1,0 +1,84 @@
+"""What a clip is read from, and the kind that is a row of still pictures."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import cv2
+import numpy as np
+
+from shapewalk.arguments import bgr_image
+from shapewalk.errors import InputError
+from shapewalk.io.images import images_in, read_image
+
+Size = tuple[int, int]  # width, height
+
+
+class BrokenFootageError(Exception):
+    """The frames end here, though there should be more. The message, if any, says why."""
+
+
+class Footage(Protocol):
+    """Numbered frames in displayed order and proportions."""
+
+    name: str
+    size: Size
+    count: int
+    times: np.ndarray | None  # Of each frame, in seconds from the first; None without timestamps.
+    files: Sequence[Path]
+
+    def frames(self, wanted: range, size: Size) -> Iterator[tuple[int, float | None, np.ndarray]]:
+        """The number, time and BGR picture at `size` of each wanted frame."""
+        ...
+
+
+class Pictures:
+    """Arrays or picture files, one a frame."""
+
+    def __init__(self, pictures: Sequence[Any], name: str) -> None:
+        if not len(pictures):
+            raise InputError(f"There are no pictures in {name}.")
+        self.pictures, self.name, self.count = pictures, name, len(pictures)
+        self.times: np.ndarray | None = None
+        self.files: Sequence[Path] = pictures if isinstance(pictures[0], Path) else ()
+        height, width = self._picture(0).shape[:2]
+        self.size = width, height
+
+    @classmethod
+    def in_folder(cls, folder: Path) -> "Pictures":
+        """The folder's longest numbered series, which leaves out a stray `background.png`."""
+        paths, series = images_in(folder), defaultdict(list)
+        for path in paths:
+            series[re.sub(r"\d+", "0", path.name.casefold())].append(path)
+        longest, *others = sorted(series.values(), key=len, reverse=True) or [[]]
+        if others and len(others[0]) > len(longest) / 2:
+            raise InputError(
+                f"{folder} holds more than one series of pictures, such as {longest[0].name} and "
+                f"{others[0][0].name}; give a folder with one numbered series."
+            )
+        return cls(longest, str(folder))
+
+    def frames(self, wanted: range, size: Size) -> Iterator[tuple[int, float | None, np.ndarray]]:
+        for index in range(wanted.start, min(wanted.stop, self.count)):
+            try:
+                image = self._picture(index)
+            except InputError as error:
+                if not self.files:
+                    raise
+                raise BrokenFootageError(str(error)) from error
+            height, width = image.shape[:2]
+            if (width, height) != self.size:
+                raise InputError(
+                    f"{self.files[index] if self.files else f'Frame {index}'} is {width} × "
+                    f"{height}, but the first frame is {self.size[0]} × {self.size[1]}."
+                )
+            if size != self.size:
+                image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+            yield index, None, image
+
+    def _picture(self, index: int) -> np.ndarray:
+        if self.files:
+            return read_image(self.files[index])
+        return bgr_image(self.pictures[index], f"frame {index}")

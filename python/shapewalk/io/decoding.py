@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 import av
+import av.filter
 import cv2
 import numpy as np
 from av.container import InputContainer
@@ -70,13 +71,14 @@ class VideoFile:
             yield container, streams[0]
 
     def _read_first_frame(self, container: InputContainer, stream: av.VideoStream) -> None:
-        frame = next((f for f in _decoded(container.demux(stream), True) if f is not None), None)
+        frames = _decoded(_packets(container, stream), stream, flush=True)
+        frame = next((frame for frame in frames if frame is not None), None)
         if frame is None:
             raise InputError(f"{self.name} is damaged or cut short before its first frame.")
         self._first_stamp, self._interlaced = frame.best_effort_timestamp, frame.interlaced_frame
         matrix = frame.side_data.get("DISPLAYMATRIX")
-        a, b, _, c, d = (1, 0, 0, 0, 1) if matrix is None else np.frombuffer(matrix, np.int32)[:5]
-        self._transposed = bool(abs(b) > abs(a))
+        a, b, _, c, d = array("i", (1, 0, 0, 0, 1) if matrix is None else bytes(matrix))[:5]
+        self._transposed = abs(b) > abs(a)
         mirrored = (c < 0, b < 0) if self._transposed else (a < 0, d < 0)
         self._flip = {(True, False): 1, (False, True): 0, (True, True): -1}.get(mirrored)
         width = round(frame.width * float(stream.sample_aspect_ratio or 1))
@@ -89,7 +91,7 @@ class VideoFile:
         self._keys: list[tuple[int, int]] = []  # The packet number and stamp of each key frame.
         number = 0
         try:
-            for packet in filter(lambda packet: packet.size, container.demux()):
+            for packet in _packets(container):
                 torn = packet.is_corrupt
                 stamp = packet.dts if packet.pts is None else packet.pts
                 if stamp is not None:
@@ -118,8 +120,8 @@ class VideoFile:
         skipped, index = self._key_frame_before(wanted.start)
         try:
             with self._opened() as (container, stream):
-                packets = islice(filter(lambda p: p.size, container.demux(stream)), skipped, None)
-                frames = _decoded(packets, not self._ends_early)
+                packets = islice(_packets(container, stream), skipped, None)
+                frames = _decoded(packets, stream, flush=not self._ends_early)
                 previous_s, started = -np.inf, False
                 for frame in _deinterlaced(frames, stream) if self._interlaced else frames:
                     if frame is None or frame.is_corrupt or frame.decode_error_flags:
@@ -159,16 +161,22 @@ class VideoFile:
         return (frame.pts - self._first_stamp) * self._tick_s
 
 
-def _decoded(packets: Iterator[av.Packet], flush: bool) -> Iterator[av.VideoFrame | None]:
+def _packets(container: InputContainer, *streams: av.VideoStream) -> Iterator[av.Packet]:
+    """Without the empty ones, which would tell the decoder that the file has ended."""
+    return (packet for packet in container.demux(*streams) if packet.size)
+
+
+def _decoded(
+    packets: Iterator[av.Packet], stream: av.VideoStream, *, flush: bool
+) -> Iterator[av.VideoFrame | None]:
     """Frames stamped as a player would, and None for each packet that is damaged."""
-    packet = None
     for packet in packets:
         try:
-            yield from [None] if packet.is_corrupt else map(_stamped, packet.decode())
+            yield from [None] if packet.is_corrupt else map(_stamped, stream.decode(packet))
         except av.InvalidDataError:
             yield None
-    if flush and packet is not None and packet.size:
-        yield from map(_stamped, packet.stream.decode(None))
+    if flush:
+        yield from map(_stamped, stream.decode(None))
 
 
 def _stamped(frame: av.VideoFrame) -> av.VideoFrame:

@@ -1,0 +1,44 @@
+"""CSV tables that open safely in a spreadsheet."""
+
+import csv
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+DECIMALS = 4  # A tenth of a millisecond or millimetre.
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+class TableWriter:
+    """Appends rows, each a mapping from column to value. None and NaN are left empty."""
+
+    def __init__(self, file: Any, columns: Sequence[str]) -> None:
+        self._writer, self._columns = csv.writer(file), columns
+        self._writer.writerow(columns)
+
+    def write(self, rows: Iterable[Mapping[str, Any]]) -> None:
+        self._writer.writerows([_cell(row.get(name)) for name in self._columns] for row in rows)
+
+
+@contextmanager
+def new_table(path: Path, columns: Sequence[str], *, bom: bool = False) -> Iterator[TableWriter]:
+    """A table to write. `bom` lets Excel read names with accents."""
+    encoding = "utf-8-sig" if bom else "utf-8"
+    with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
+        yield TableWriter(file, columns)
+
+
+def read_table(path: Path) -> list[dict[str, str]]:
+    """The rows of a table that a program wrote."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, float):
+        return round(float(value), DECIMALS) + 0.0 if math.isfinite(value) else None
+    if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS):
+        return f"'{value}"
+    return value

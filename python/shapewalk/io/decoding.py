@@ -71,7 +71,7 @@ class VideoFile:
             yield container, streams[0]
 
     def _read_first_frame(self, container: InputContainer, stream: av.VideoStream) -> None:
-        frames = _decoded(_packets(container, stream), stream, flush=True)
+        frames = _decoded(_packets(container, stream), stream, whole=True)
         frame = next((frame for frame in frames if frame is not None), None)
         if frame is None:
             raise InputError(f"{self.name} is damaged or cut short before its first frame.")
@@ -106,12 +106,16 @@ class VideoFile:
         except av.FFmpegError:
             torn = True
         self._ends_early = torn or _is_short(container, stream, reach_s)
+        # AVI stamps packets, not frames: the nth frame shown takes the nth packet's time.
+        self._in_decoding_order = container.format.name == "avi"
+        if self._in_decoding_order and stream.codec_context.has_b_frames:
+            self._keys = []
         self.times: np.ndarray | None = None
         self.count = number
         unstamped = container.format.flags & av.format.Flags.no_timestamps.value
         if stamps and self._first_stamp is not None and not unstamped:
             self._stamps = np.sort(stamps)
-            if container.format.name != "avi":  # Its stamps run in decoding order.
+            if not self._in_decoding_order:
                 self._stamps = self._stamps[self._stamps >= min(self._first_stamp, max(stamps))]
             self.times = (self._stamps - self._stamps[0]) * self._tick_s
             self.count = len(self.times)
@@ -121,22 +125,18 @@ class VideoFile:
         try:
             with self._opened() as (container, stream):
                 packets = islice(_packets(container, stream), skipped, None)
-                frames = _decoded(packets, stream, flush=not self._ends_early)
-                previous_s, started = -np.inf, False
+                frames = _decoded(packets, stream, whole=not self._ends_early)
+                started = False
                 for frame in _deinterlaced(frames, stream) if self._interlaced else frames:
                     if frame is None or frame.is_corrupt or frame.decode_error_flags:
                         if started and index >= wanted.start:
                             raise BrokenFootageError
                         if frame is None:
                             continue
-                    time = self._time_of(frame)
+                    time = self._time_of(frame, index)
                     if time is not None and self.times is not None and index <= wanted.start:
                         index = int(np.searchsorted(self.times, time - self._tick_s / 2))
-                    if time is not None and time < previous_s:
-                        raise BrokenFootageError("Its timestamps run backward there.")
-                    if time is not None and time == previous_s:
-                        time += self._tick_s / 2
-                    previous_s, started = previous_s if time is None else time, True
+                    started = True
                     if index in wanted:
                         yield index, time, frame
                     index += 1
@@ -155,7 +155,9 @@ class VideoFile:
         number, stamp = earlier[-1] if earlier else (0, self._stamps[0])
         return number, int(np.searchsorted(self._stamps, stamp))
 
-    def _time_of(self, frame: av.VideoFrame) -> float | None:
+    def _time_of(self, frame: av.VideoFrame, index: int) -> float | None:
+        if self.times is not None and self._in_decoding_order:
+            return float(self.times[index]) if index < self.count else None
         if self.times is None or frame.pts is None or self._first_stamp is None:
             return None
         return (frame.pts - self._first_stamp) * self._tick_s
@@ -167,15 +169,16 @@ def _packets(container: InputContainer, *streams: av.VideoStream) -> Iterator[av
 
 
 def _decoded(
-    packets: Iterator[av.Packet], stream: av.VideoStream, *, flush: bool
+    packets: Iterator[av.Packet], stream: av.VideoStream, *, whole: bool
 ) -> Iterator[av.VideoFrame | None]:
     """Frames stamped as a player would, and None for each packet that is damaged."""
     for packet in packets:
+        torn = packet.is_corrupt and not whole  # Elsewhere the flag may mark a harmless splice.
         try:
-            yield from [None] if packet.is_corrupt else map(_stamped, stream.decode(packet))
+            yield from [None] if torn else map(_stamped, stream.decode(packet))
         except av.InvalidDataError:
             yield None
-    if flush:
+    if whole:  # Otherwise frames are missing between those that the decoder still holds.
         yield from map(_stamped, stream.decode(None))
 
 

@@ -14,7 +14,7 @@ from shapewalk.errors import InputError
 
 FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "PPM")
 SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".pbm"}
-MAX_LABELS = 16  # A mask with more grey levels than this has soft or noisy edges, not labels.
+NEAR_WHITE = 224  # Several levels above this mean soft or noisy edges; labels lie lower.
 
 
 def is_image(path: str | os.PathLike[str]) -> bool:
@@ -54,7 +54,7 @@ def read_mask(path: str | os.PathLike[str], shape: tuple[int, ...] | None = None
             f"but the image is {shape[1]} × {shape[0]}."
         )
     levels = _mask_levels(picture)
-    if picture.format == "JPEG" or len(np.unique(levels)) > MAX_LABELS:
+    if picture.format == "JPEG" or len(np.unique(levels[levels > NEAR_WHITE])) > 1:
         return levels > levels.max() / 2
     return levels != 0
 

@@ -80,13 +80,16 @@ class Clip:
         right, bottom = left + max(int(width / scale), 1), top + max(int(height / scale), 1)
         crop = np.s_[:, :] if (width, height) == self.size else np.s_[top:bottom, left:right]
         origin = (left + 0.5) * scale - 0.5, (top + 0.5) * scale - 0.5
-        time = (self.wanted.start - 1) / self.fps
+        first = self.wanted.start
+        time = (first - 1) / self.fps
         try:
             for index, stamp, image in self.footage.frames(self.wanted, size):
                 if not self.own_times:
                     time = index / self.fps
-                else:
-                    time = time + 1 / self.fps if stamp is None else stamp / self.slowmo
+                elif stamp is not None and (stamp / self.slowmo > time or index == first):
+                    time = stamp / self.slowmo
+                else:  # The clock is missing or starts again, as in recordings joined end to end.
+                    time += 1 / self.fps
                 yield Frame(index, time, np.ascontiguousarray(image[crop]), scale, origin)
         except BrokenFootageError as error:
             time += 1 / self.fps

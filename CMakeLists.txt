@@ -20,6 +20,10 @@ if(NOT MSVC)
   # No fused multiply-add unless the code asks for one: shared triangle edges must round alike.
   add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 12 reports its own AVX-512 headers.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-uninitialized)
+endif()
 
 file(GLOB CORE_SOURCES CONFIGURE_DEPENDS cpp/core/*.cpp)
 file(GLOB BINDING_SOURCES CONFIGURE_DEPENDS cpp/bindings/bind_*.cpp)

@@ -1,0 +1,11 @@
+from collections.abc import Sequence
+
+import numpy as np
+
+class Network:
+    def __init__(
+        self,
+        shape: tuple[int, int, int],
+        layers: Sequence[tuple[int, int, int, bool, np.ndarray, np.ndarray]],
+    ) -> None: ...
+    def run(self, input: np.ndarray, wanted: Sequence[int]) -> list[np.ndarray]: ...

@@ -1,0 +1,1 @@
+"""Training the part network, on figures that the project renders over clutter."""

@@ -1,0 +1,64 @@
+"""What real cameras and real background plates get wrong."""
+
+import cv2
+import numpy as np
+
+from shapewalk.scene.network_layout import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
+from shapewalk.workflows.network.backdrops import Backdrops, random_shape
+
+NO_PLATE_SHARE = 0.27
+
+
+def flawed_plate(
+    behind: np.ndarray, figure: np.ndarray, backdrops: Backdrops, rng: np.random.Generator
+) -> np.ndarray:
+    """A BGRA plate of the true background: misaligned, haunted or partly unknown."""
+    if rng.random() < NO_PLATE_SHARE:
+        return np.zeros((CROP_HEIGHT, CROP_WIDTH, 4), np.uint8)
+    plate = behind.copy()
+    slip = rng.choice([0, 0.4, 2.5], p=[0.5, 0.35, 0.15])
+    if slip:  # Parallax slides the floor and the distance apart.
+        shear, shift = rng.normal(0, slip / 40), rng.normal(0, slip, 2) * (1, 0.5)
+        matrix = np.array([[1, shear, shift[0] - shear * CROP_HEIGHT / 2], [0, 1, shift[1]]])
+        plate = cv2.warpAffine(plate, matrix, CROP_SIZE, borderMode=cv2.BORDER_REFLECT)
+        plate = cv2.GaussianBlur(plate, (5, 3), rng.uniform(0.2, 0.5 + slip / 2))
+    if rng.random() < 0.12:  # Something else has moved.
+        cv2.copyTo(backdrops.piece(rng), random_shape(rng, CROP_SIZE), plate)
+    known = np.full(plate.shape[:2], 255, np.uint8)
+    kind = rng.random()
+    if kind < 0.14:  # Someone slow, or on a treadmill, is left in the median.
+        trace = cv2.blur(np.roll(figure, rng.integers(-7, 8), axis=1), (rng.integers(1, 12), 1))
+        stays = trace[..., 3] > rng.uniform(100, 250)
+        stays[rng.integers(55, CROP_HEIGHT) :] = False
+        plate[stays] = trace[stays][:, :3]
+    elif kind < 0.24:  # Or is left out of it, and what they hide was never seen.
+        size = (rng.integers(1, 8), rng.integers(1, 30))
+        known = ~cv2.dilate(cv2.inRange(figure[..., 3], 1, 255), np.ones(size, np.uint8))
+        known[rng.integers(60, 2 * CROP_HEIGHT) :] = 255
+    elif kind < 0.33:
+        left = rng.integers(-30, CROP_WIDTH)
+        known[rng.integers(12) :, max(left, 0) : max(left + rng.integers(8, 70), 0)] = 0
+    plate = cv2.convertScaleAbs(plate, alpha=rng.normal(1, 0.1 if rng.random() < 0.2 else 0.015))
+    return cv2.merge([plate, known])
+
+
+def filmed(
+    crop: np.ndarray, plate: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Both pictures after the same lens and exposure, each with its own noise and compression."""
+    pair = np.vstack([crop, plate[..., :3]])
+    blur = rng.choice([0, rng.uniform(0.3, 0.7), rng.uniform(0.7, 1.4)], p=[0.45, 0.37, 0.18])
+    if blur:
+        pair = cv2.GaussianBlur(pair, (5, 5), blur)
+    if rng.random() < 0.15:  # Sharpening, with its halos
+        pair = cv2.addWeighted(pair, 1.8, cv2.GaussianBlur(pair, (5, 5), 1.2), -0.8, 0)
+    noise = rng.integers(0, 256, pair.shape, np.uint8)
+    depth = rng.exponential(0.02)
+    gain = rng.uniform(1.2, 2) if rng.random() < 0.1 else np.exp(rng.normal(-0.03, 0.15))
+    pair = cv2.addWeighted(pair, gain, noise, depth, rng.normal(0, 10) - 128 * depth)
+    if rng.random() < 0.13:
+        pair = cv2.cvtColor(cv2.cvtColor(pair, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    if rng.random() < 0.4:
+        quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 97))]
+        pair = cv2.imdecode(cv2.imencode(".jpg", pair, quality)[1], cv2.IMREAD_COLOR)
+    return pair[:CROP_HEIGHT], cv2.merge([pair[CROP_HEIGHT:], plate[..., 3].copy()])

@@ -1,0 +1,141 @@
+"""The part network in PyTorch, and what it is trained to minimise."""
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from shapewalk.body.anatomy import LEG, OTHER_HALF, OTHER_HALF_LABEL, PARTS, VIEW_JOINTS
+from shapewalk.scene import network_layout as layout
+
+_IS_LEG = torch.tensor([name.endswith(LEG) for name in VIEW_JOINTS])
+_LEGS_EXCHANGED = torch.where(_IS_LEG, torch.tensor(OTHER_HALF), torch.arange(len(VIEW_JOINTS)))
+_PARTS_EXCHANGED = torch.tensor(
+    [OTHER_HALF_LABEL[n + 1] - 1 if part.start.endswith(LEG) else n for n, part in enumerate(PARTS)]
+)
+
+
+class Trainee(nn.Module):
+    """Weights are kept as matrices, which is the form that the Muon optimiser steps in."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.weights, self.biases = nn.ParameterDict(), nn.ParameterDict()
+        self.norms = nn.ModuleDict()
+        for name, layer in layout.LAYERS.items():
+            source = layout.LAYERS.get(layer.source)
+            fan_in = layer.kernel**2 * (source.outputs if source else layout.INPUTS)
+            spread = fan_in**-0.5 * (1 if layer.rectified else 0.1)
+            self.weights[name] = nn.Parameter(spread * torch.randn(layer.outputs, fan_in))
+            if layer.rectified:
+                self.norms[name] = nn.BatchNorm2d(layer.outputs, momentum=0.03)
+            else:
+                self.biases[name] = nn.Parameter(torch.zeros(layer.outputs))
+
+    def forward(self, inputs: torch.Tensor) -> list[torch.Tensor]:
+        """Channels come last, in the input and in each head."""
+        outputs = {"input": inputs.permute(0, 3, 1, 2)}
+        for name, layer in layout.LAYERS.items():
+            weights = self._kernels(name).permute(0, 3, 1, 2)
+            result = functional.conv2d(
+                outputs[layer.source],
+                weights,
+                self.biases.get(name),
+                layer.stride,
+                layer.kernel // 2,
+            )
+            if layer.rectified:
+                result = self.norms[name](result).relu_()
+            if layer.onto:
+                base = outputs[layer.onto]
+                if base.shape != result.shape:
+                    result = functional.interpolate(result, scale_factor=2)
+                result = result + base
+            outputs[name] = result
+        return [outputs[name].permute(0, 2, 3, 1) for name in layout.HEADS]
+
+    @torch.no_grad()
+    def arrays(self) -> dict[str, np.ndarray]:
+        """The weights as inference reads them, with each normalisation folded in."""
+        arrays = {}
+        for name in layout.LAYERS:
+            weights, bias = self._kernels(name).permute(1, 2, 3, 0), self.biases.get(name)
+            if bias is None:
+                norm = self.norms[name]
+                gain = norm.weight / (norm.running_var + norm.eps).sqrt()
+                weights, bias = weights * gain, norm.bias - gain * norm.running_mean
+            arrays[f"{name}_weights"] = weights.half().contiguous().numpy()
+            arrays[f"{name}_bias"] = bias.detach().numpy()
+        return arrays
+
+    def _kernels(self, name: str) -> torch.Tensor:
+        layer = layout.LAYERS[name]
+        return self.weights[name].view(layer.outputs, layer.kernel, layer.kernel, -1)
+
+
+def losses(
+    heads: list[torch.Tensor], truth: dict[str, torch.Tensor], *, lenience: float
+) -> dict[str, torch.Tensor]:
+    """Each term of the loss, already weighted. `lenience`, 0 to 1, excuses exchanged legs."""
+    pixels, cells, whole = heads[0], heads[1], heads[2].float().mean((1, 2))
+    person, joints = truth["person"].float(), truth["joints"].float()
+    known = joints[..., 0].isfinite()
+
+    heat = cells[..., : layout.JOINT_COUNT].flatten(1, 2).transpose(1, 2).float().log_softmax(2)
+    direct, exchanged = (
+        _joint_loss(heat, cells, at) for at in (joints, joints[:, _LEGS_EXCHANGED])
+    )
+    wrong_leg = (exchanged < direct).detach()
+    excused = lenience * wrong_leg
+
+    rows = truth["foreground"].unflatten(2, (-1, 2)).unflatten(1, (-1, 2))
+    coverage = rows.transpose(2, 3).flatten(3) / 255
+    foreground = _cross_entropy(pixels[..., :4].float(), coverage).mean((1, 2, 3))
+    at = truth["labels"].nonzero(as_tuple=True)
+    parts, labels = (
+        pixels[at][:, 4:].float().log_softmax(1),
+        truth["labels"][at].long()[:, None] - 1,
+    )
+    right_part = torch.lerp(
+        parts.gather(1, labels), parts.gather(1, _PARTS_EXCHANGED[labels]), excused[at[0], None]
+    )
+
+    heading = truth["heading"].float().deg2rad()
+    direction = torch.stack([heading.cos(), heading.sin()], 1)
+    sideways = person * heading.cos().abs()
+    seen = _cross_entropy(whole[:, layout.SEEN], truth["seen"].float()) * known
+    return {
+        "foreground": 30 * (foreground * (0.2 + 0.8 * person)).mean(),
+        "parts": -1.2 * right_part.sum() / max(len(labels), 1),
+        "joints": 1.5 * torch.lerp(direct, exchanged, excused).mean() / layout.JOINT_COUNT,
+        "person": 1.5 * _cross_entropy(whole[:, layout.PERSON], person).mean(),
+        "near_leg": 0.4
+        * (_cross_entropy(whole[:, layout.NEAR_LEG], 1.0 - 1.0 * wrong_leg) * sideways).mean(),
+        "facing": 0.4
+        * (_cross_entropy(whole[:, layout.FACING], 1.0 * (direction[:, 0] > 0)) * sideways).mean(),
+        "heading": 0.8 * ((whole[:, layout.HEADING] - direction).norm(dim=1) * person).mean(),
+        "seen": 2 * seen.mean(),
+    }
+
+
+def _cross_entropy(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+    return functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+
+
+def _joint_loss(heat: torch.Tensor, cells: torch.Tensor, joints: torch.Tensor) -> torch.Tensor:
+    """For each example, how badly the 3 × 3 cells around each joint name it and point to it."""
+    count, height, width, channels = cells.shape
+    at = ((joints + 0.5) / layout.CELL_PX - 0.5).nan_to_num(-9)[:, :, None]
+    around = at.round() + torch.cartesian_prod(*[torch.arange(-1.0, 2)] * 2)
+    last = torch.tensor([width - 1, height - 1])
+    inside = ((around >= 0) & (around <= last)).all(3)
+    weight = (-(around - at).square().sum(3) / 0.7).softmax(2) * inside
+    cell = ((around[..., 1] * width + around[..., 0]) * inside).long()
+    columns = (
+        layout.JOINT_COUNT + 4 * torch.arange(layout.JOINT_COUNT)[:, None, None] + torch.arange(4)
+    )
+    said = cells.reshape(count, -1).gather(1, (cell[..., None] * channels + columns).flatten(1))
+    offset, log_spread = said.float().view(*cell.shape, 4).split(2, dim=3)
+    log_spread = log_spread.clamp(-4, 2)
+    laplace = ((around + offset - at).abs() * (-log_spread).exp() + log_spread).sum(3)
+    return (weight * (0.7 * laplace - heat.gather(2, cell))).sum((1, 2))

@@ -1,0 +1,85 @@
+"""The training loop of the part network."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+
+from shapewalk.body.motion import Motion
+from shapewalk.models import write_model
+from shapewalk.scene.network_layout import network_input
+from shapewalk.workflows.network.backdrops import Backdrops
+from shapewalk.workflows.network.examples import Example, random_example
+from shapewalk.workflows.network.model import Trainee, losses
+from shapewalk.workflows.network.sprites import labelled_sprites, rendered_sprite
+from shapewalk.workflows.scenes import Scene
+
+BATCH = 24
+# Rendering costs several times what composing does, so each figure is used again and again.
+FIRST_SPRITES, MOST_SPRITES = 600, 20_000
+LABELLED_SHARE = 0.2
+LEARNING_RATE, WEIGHT_DECAY = 3e-3, 0.05
+# Which leg is near often can't be seen. Excusing an exchange of the two keeps each leg's joints
+# together, where hedging would put the knee of one above the ankle of the other. It starts half
+# way through: from the outset, the network would just name the legs by their place in the crop.
+LENIENCE = 0.6
+REPORT_STEPS = 500
+
+
+def train_network(
+    scenes: Sequence[Scene],
+    motions: Sequence[Motion],
+    out: str | os.PathLike[str],
+    *,
+    steps: int,
+    seed: int,
+) -> Iterator[tuple[int, dict[str, float]]]:
+    """Train. Now and then, save to `out` and yield the step and the mean of each loss."""
+    torch.manual_seed(seed)
+    network = Trainee()
+    matrices = [weights for name, weights in network.weights.items() if name in network.norms]
+    others = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
+    optimisers = [
+        torch.optim.Muon(matrices, LEARNING_RATE, WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, LEARNING_RATE, weight_decay=0.0, fused=True),
+    ]
+    batches = _batches(scenes, motions, np.random.default_rng(seed))
+    history = []
+    for step in range(1, steps + 1):
+        inputs, truth = next(batches)
+        with torch.autocast("cpu"):
+            heads = network(inputs)
+        terms = losses(heads, truth, lenience=LENIENCE * min(max(4 * step / steps - 2, 0), 1))
+        network.zero_grad()
+        torch.stack(list(terms.values())).sum().backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 10, foreach=True)
+        for optimiser in optimisers:
+            rate = min(step / 100, 1, (1 - step / steps) / 0.8 + 0.005)
+            optimiser.param_groups[0]["lr"] = LEARNING_RATE * rate
+            optimiser.step()
+        history.append([term.item() for term in terms.values()])
+        if step % REPORT_STEPS == 0 or step == steps:
+            write_model(out, "network", network.arrays())
+            yield step, dict(zip(terms, np.mean(history[-REPORT_STEPS:], axis=0), strict=True))
+
+
+def _batches(
+    scenes: Sequence[Scene], motions: Sequence[Motion], rng: np.random.Generator
+) -> Iterator[tuple[torch.Tensor, dict[str, torch.Tensor]]]:
+    backdrops = Backdrops(scenes, rng)
+    labelled = [sprite for scene in scenes for sprite in labelled_sprites(scene)]
+    rendered = [rendered_sprite(motions, rng) for _ in range(FIRST_SPRITES)]
+    while True:
+        rendered = [*rendered[1 - MOST_SPRITES :], rendered_sprite(motions, rng)]
+        examples = []
+        for _ in range(BATCH):
+            sprites = labelled if labelled and rng.random() < LABELLED_SHARE else rendered
+            sprite = sprites[rng.integers(len(sprites))]
+            examples.append(random_example(sprite, rendered, backdrops, rng))
+        inputs = np.array([network_input(example.crop, example.plate) for example in examples])
+        truth = {
+            name: torch.from_numpy(np.array([getattr(example, name) for example in examples]))
+            for name in Example._fields[2:]
+        }
+        yield torch.from_numpy(inputs), truth

@@ -1,4 +1,4 @@
-"""One training example: a sprite among clutter, as a camera and a background plate would show it."""
+"""One training example: a sprite among clutter, as a camera and its plate would show it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

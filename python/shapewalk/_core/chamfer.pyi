@@ -1,0 +1,40 @@
+import numpy as np
+
+def oriented_distance_transform(
+    edges: np.ndarray, orientation: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, bool]: ...
+
+class CostPlanes:
+    def __init__(
+        self,
+        distance: np.ndarray,
+        orientation: np.ndarray,
+        bins: int,
+        margin: int,
+        formula: tuple[float, float, float],
+        outside: float,
+    ) -> None: ...
+    def cost_map(self, points: np.ndarray) -> np.ndarray: ...
+
+class ShapeTree:
+    def __init__(
+        self,
+        points: np.ndarray,
+        areas: np.ndarray,
+        suppress: np.ndarray,
+        bins: int,
+        likeness: float,
+    ) -> None: ...
+    @property
+    def margin(self) -> int: ...
+    @property
+    def groups(self) -> int: ...
+    def search(
+        self,
+        planes: tuple[CostPlanes, ...],
+        region: tuple[int, int, int, int],
+        max_cost: float,
+        max_matches: int,
+        group_slack: float,
+        bound_share: float,
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...

@@ -1,1 +1,19 @@
-"""The four fast kernels, for use on their own."""
+"""The fast parts on their own: resampling, triangle pixel counts and oriented chamfer matching."""
+
+from shapewalk.kernels.chamfer import Field, chamfer_cost_map, oriented_distance_transform
+from shapewalk.kernels.outlines import (
+    Edges,
+    Silhouette,
+    edges_from_image,
+    silhouette_from_mask,
+)
+
+__all__ = [
+    "Edges",
+    "Field",
+    "Silhouette",
+    "chamfer_cost_map",
+    "edges_from_image",
+    "oriented_distance_transform",
+    "silhouette_from_mask",
+]

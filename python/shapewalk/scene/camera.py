@@ -91,6 +91,12 @@ def rescaled(motion: np.ndarray, factor: float) -> np.ndarray:
     return enlarge @ motion @ np.linalg.inv(enlarge)
 
 
+def halved(image: np.ndarray) -> np.ndarray:
+    """The mean of each 2 × 2 block. An odd last row or column is left out."""
+    even = image[: image.shape[0] & ~1, : image.shape[1] & ~1]
+    return cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
 class _Patches:
     """The pixels around some points: enough to see, without tracking, that nothing has moved."""
 
@@ -117,9 +123,7 @@ def _reduced_grey(image: np.ndarray) -> tuple[np.ndarray, int]:
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if image.ndim == 3 else image.copy()
     factor = 1
     while grey.size > WORKING_PIXELS and min(grey.shape) > 1:
-        even = grey[: grey.shape[0] & ~1, : grey.shape[1] & ~1]
-        grey = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        factor *= 2
+        grey, factor = halved(grey), 2 * factor
     return grey, factor
 
 

@@ -1,0 +1,33 @@
+// The best matches of many templates: eqs. 3 to 5 of Dimitrijevic et al. (2006), by branch and
+// bound.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/shape_tree.hpp"
+
+namespace shapewalk {
+
+struct SearchOptions {
+  int left, top, right, bottom;  // The cells that these pixels touch may hold a template's centre.
+  float max_cost;
+  int max_matches;
+  // Two shortcuts, which may lose matches. With both at 1 the result is an exhaustive search's.
+  float group_slack;  // A shape's bound is taken to be within this of its leader's.
+  float bound_share;  // A match's bound is taken to be at most this share of its cost.
+};
+
+struct ShapeMatch {
+  int shape;
+  float cost;
+  std::vector<Extent> places;  // The centre of each silhouette.
+};
+
+// Each cell offers its best shape and position. From the best down, a match is kept unless its
+// cell lies within `suppress` of a kept one's. `frames` has planes for each silhouette.
+std::vector<ShapeMatch> search_shapes(const ShapeTree& tree,
+                                      std::span<const CostPlanes* const> frames,
+                                      const SearchOptions& options, const Poll& poll);
+
+}  // namespace shapewalk

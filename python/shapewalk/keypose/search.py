@@ -1,0 +1,79 @@
+"""Many templates against one field, or against one field for each of their silhouettes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from shapewalk import _core
+from shapewalk.kernels.chamfer import CUTOFF, ORIENTATION_WEIGHT, Field, orientation_bins
+
+BINS = 16  # Rounding turns a normal by 5.6° at most, which costs a point on its edge 0.003.
+LIKENESS = 0.6  # The share of an outline that must lie along a leader's, to join its group.
+
+# The two shortcuts. docs/keyposes.md says what each loses.
+GROUP_SLACK = 0.15
+BOUND_SHARE = 0.7
+
+Region = tuple[int, int, int, int]  # left, top, right, bottom
+
+
+class Hits(NamedTuple):
+    """Matches, best first."""
+
+    shapes: np.ndarray  # (n,) indices
+    costs: np.ndarray  # (n,) eq. 3
+    places: np.ndarray  # (n, silhouettes, 2) each silhouette's centre
+
+
+class ShapeSet:
+    """Templates at the sizes and angles at which they are looked for, grouped by likeness.
+
+    `points` is `(shapes, silhouettes, n, 2)` about each shape's centre, and `orientations` has one
+    for each. `suppress`, `(shapes, 2)`, is the half-width and half-height of eq. 5's area, and
+    `areas` the half-side of eq. 4's. `scale` is eq. 2's `k`. A point off the picture costs `outside`.
+    """
+
+    def __init__(
+        self,
+        points: np.ndarray,
+        orientations: np.ndarray,
+        *,
+        suppress: np.ndarray,
+        areas: np.ndarray | float = 0,
+        scale: float = 1.0,
+        outside: float = 1.0,
+    ) -> None:
+        self.points = np.rint(points).astype(np.int32)
+        self.orientations = orientations
+        self.scale, self._outside = scale, outside
+        self._tree = _core.chamfer.ShapeTree(
+            np.concatenate([self.points, orientation_bins(orientations, BINS)[..., None]], axis=-1),
+            np.broadcast_to(np.rint(areas), len(points)),
+            np.rint(suppress),
+            BINS,
+            LIKENESS,
+        )
+
+    def planes(self, field: Field) -> "_core.chamfer.CostPlanes":
+        """A field as the tables that `search` reads."""
+        formula = (self.scale, ORIENTATION_WEIGHT, CUTOFF)
+        return _core.chamfer.CostPlanes(
+            field.distance, field.orientation, BINS, self._tree.margin, formula, self._outside
+        )
+
+    def search(
+        self,
+        planes: Sequence["_core.chamfer.CostPlanes"],
+        region: Region,
+        *,
+        max_cost: float,
+        max_matches: int,
+        exact: bool = False,
+    ) -> Hits:
+        """The best matches with their centres in `region`, widened to whole 4 × 4 cells.
+
+        With `exact`, only safe bounds prune, and the result is that of trying everything.
+        """
+        shortcuts = (1.0, 1.0) if exact else (GROUP_SLACK, BOUND_SHARE)
+        return Hits(*self._tree.search(tuple(planes), region, max_cost, max_matches, *shortcuts))

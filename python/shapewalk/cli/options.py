@@ -12,10 +12,9 @@ import typer
 
 from shapewalk.cli.progress import progress_bars
 from shapewalk.errors import InputError
-from shapewalk.workflows.job import DEFAULT_SEED, MAX_DEFAULT_THREADS, Job, Outcome
+from shapewalk.workflows.job import DEFAULT_SEED, HEIGHT_LIMITS_M, MAX_DEFAULT_THREADS, Job, Outcome
 
 MAX_THREADS = 256
-HEIGHT_LIMITS_M = (0.5, 2.5)
 
 
 class Preset(StrEnum):

@@ -20,6 +20,7 @@ from shapewalk.tracking.track import Track
 
 CONTOURS = "contours.jsonl"
 KEY_POSES = "keyposes.csv"
+ANGLES, STEPS, SUMMARY = "angles.csv", "steps.csv", "summary.csv"
 ARRAYS = "arrays.npz"  # Key poses and joint paths, unrounded.
 KEY_POSE_COLUMNS = ("frame", "time", "x", "y", "width", "height", "heading", "cost", "track")
 PATH_FIELDS = tuple(column.name for column in fields(JointPaths))
@@ -60,11 +61,11 @@ def load(folder: str | os.PathLike[str], *, unfinished: bool = False) -> Results
     run = read_record(folder)
     if "input" not in run:
         raise InputError(f"{folder} holds a batch; give the folder of one of its clips.")
+    if "incoming" in run:
+        raise InputError(f"The run in {folder} was stopped while saving; run it again.")
     for name in {CONTOURS, ARRAYS} & {*run["files"]}:
         if checksum(folder / name) != run["files"][name]:
             raise InputError(f"{folder / name} is missing or has changed since the run wrote it.")
-    if "incoming" in run:
-        raise InputError(f"The run in {folder} was stopped while saving; run it again.")
     try:
         bodies = list(read_contours(folder / CONTOURS)) if CONTOURS in run["files"] else []
         key_poses, tracks = [], []

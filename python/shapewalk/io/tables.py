@@ -2,13 +2,16 @@
 
 import csv
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 DECIMALS = 4  # A tenth of a millisecond or millimetre.
-FORMULA_STARTS = ("=", "+", "-", "@")
+FORMULA = re.compile(r"\s*[=+@]|\s*-(?![\d.]+(e-?\d+)?\Z)")  # A negative number is not one.
 
 
 class TableWriter:
@@ -16,7 +19,7 @@ class TableWriter:
 
     def __init__(self, file: Any, columns: Sequence[str]) -> None:
         self._writer, self._columns = csv.writer(file), columns
-        self._writer.writerow(columns)
+        self._writer.writerow(map(_cell, columns))
 
     def write(self, rows: Iterable[Mapping[str, Any]]) -> None:
         self._writer.writerows([_cell(row.get(name)) for name in self._columns] for row in rows)
@@ -37,8 +40,8 @@ def read_table(path: Path) -> list[dict[str, str]]:
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, float):
+    if isinstance(value, float | np.floating):
         return round(float(value), DECIMALS) + 0.0 if math.isfinite(value) else None
-    if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS):
+    if isinstance(value, str) and FORMULA.match(value):
         return f"'{value}"
     return value

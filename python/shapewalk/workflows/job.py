@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 DEFAULT_SEED = 0
+HEIGHT_LIMITS_M = (0.5, 2.5)
 MAX_DEFAULT_THREADS = 4  # Decoding is serial, so further threads mostly wait.
 
 
@@ -43,3 +44,8 @@ class Outcome:
 
     summary: str
     problem: str | None = None
+
+
+def counted(number: int, noun: str) -> str:
+    """As in "1 frame" and "2 frames"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -15,7 +15,7 @@ from shapewalk.io.images import is_image, write_image
 from shapewalk.io.results import ARRAYS, CONTOURS, KEY_POSES, write_poses
 from shapewalk.io.video import Clip, open_video
 from shapewalk.view.overlay import overlay_frames
-from shapewalk.workflows.job import Job, Outcome
+from shapewalk.workflows.job import Job, Outcome, counted
 
 Found = TypeVar("Found")
 OVERLAY_PIXELS = 1920 * 1080  # Larger frames would only be slower to write and to play.
@@ -152,8 +152,3 @@ def started(
         if watcher := job.watcher:
             clip.watcher = lambda frames, total: watcher(frames, total, run.activity)
         yield run
-
-
-def counted(number: int, noun: str) -> str:
-    """As in "1 frame" and "2 frames"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from walks import peak_knee
 
 from shapewalk.body.anatomy import JOINT_INDEX, SIDES
 from shapewalk.body.walker import Walker
@@ -41,11 +42,8 @@ def test_a_foot_in_stance_rests_on_the_floor_without_sliding():
 @pytest.mark.parametrize("kind", ["normal", "crouch", "stiff-left", "stiff-right", "shuffle"])
 def test_each_knee_folds_as_far_as_asked(kind):
     walker = Walker.kinds()[kind]
-    joints = walker.joints(TIMES)
-    for side, asked in zip(SIDES, walker.swing_knee_deg, strict=True):
-        reach = np.linalg.norm(joint(joints, side, "hip") - joint(joints, side, "ankle"), axis=1)
-        peak = 2 * np.degrees(np.arccos(reach.min() / (walker.leg_share * walker.height_m)))
-        assert peak == pytest.approx(asked, abs=7)  # Clearing the floor can take a little more.
+    # Clearing the floor can take a little more.
+    assert [peak_knee(walker, side) for side in SIDES] == pytest.approx(walker.swing_knee_deg, abs=7)
 
 
 def test_someone_standing_takes_no_steps_and_stays_still():

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from shapewalk.body.results import Body, JointPaths, KeyPose
+from shapewalk.gait import Gait, measure_gait
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -14,3 +15,7 @@ class Track:
     bodies: Sequence[Body] = field(repr=False)
     paths: JointPaths = field(repr=False)
     key_poses: Sequence[KeyPose] = field(repr=False)
+
+    def gait(self, height: float | None = None) -> Gait:
+        """Angles, steps and means. `height`, standing and in metres, gives lengths in metres."""
+        return measure_gait(self.paths, height=height, track=self.number)

@@ -1,0 +1,150 @@
+"""From one person's joint paths to the rows of the gait tables."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from shapewalk.body.anatomy import SIDES
+from shapewalk.body.results import JointPaths
+from shapewalk.errors import InputError
+from shapewalk.gait.angles import LegAngles, leg_angles
+from shapewalk.gait.cycles import Curve, cycle_measures, cycles_of, mean_curves
+from shapewalk.gait.side_view import side_view
+from shapewalk.gait.steps import Step, cadence_fault, find_steps
+from shapewalk.gait.summary import LENGTHS, TIMES, Mean, mean_of, step_means, symmetry
+from shapewalk.gait.tables import (
+    ANGLE_COLUMNS,
+    COMPARED,
+    CYCLE_MEASURES,
+    MEANS,
+    STEP_COLUMNS,
+    STEP_MEASURES,
+    Reason,
+    Row,
+    cell,
+    worded,
+)
+
+MIN_HEIGHT_M, MAX_HEIGHT_M = 0.5, 2.5
+COMMON_FAULT_SHARE = 0.1  # A fault in this share of the frames is named when a mean is missing.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Gait:
+    """One person's gait.
+
+    `angles`, `steps` and `summary` are the rows of the CSV files of those names, as dictionaries
+    that hold `None` in an empty cell. `curves[side][angle]` is an angle over the gait cycle.
+    """
+
+    track: int | None
+    length_unit: str
+    angles: Sequence[Row] = field(repr=False)
+    steps: Sequence[Row] = field(repr=False)
+    summary: Sequence[Row] = field(repr=False)
+    curves: Mapping[str, Mapping[str, Curve]] = field(repr=False)
+
+
+def check_height(height: float | None) -> None:
+    """Refuse a standing height that is not a person's, in metres."""
+    if height is not None and not MIN_HEIGHT_M <= height <= MAX_HEIGHT_M:
+        raise InputError(f"height is {height}; expected {MIN_HEIGHT_M} to {MAX_HEIGHT_M} metres")
+
+
+def measure_gait(
+    paths: JointPaths, *, height: float | None = None, track: int | None = None
+) -> Gait:
+    """Measure a walk. Lengths are metres given the standing `height`, and else in heights."""
+    check_height(height)
+    if not len(paths.times) or not (np.diff(paths.times) >= 0).all():
+        raise InputError("paths.times is empty or out of order; expected ascending seconds")
+    view = side_view(paths)
+    legs = {side: leg_angles(view, side) for side in SIDES}
+    found = find_steps(view)
+    fault = cadence_fault(found)
+    steps = [_as_reported(step, height or 1, fault) for step in found]
+
+    means, curves, counts, reasons = {}, {}, {}, {}
+    for side in SIDES:
+        own = [step for step in found if step.side == side]
+        strides = [s for s in own if s.steady_stride and np.isfinite(s.measures["stride_time"][0])]
+        cycles = cycles_of(view, legs[side], strides)
+        curves[side] = mean_curves(cycles)
+        means[side] = step_means(steps, side, (n for n in MEANS if n not in CYCLE_MEASURES))
+        means[side] |= {name: mean_of(each) for name, each in cycle_measures(cycles).items()}
+        counts[side] = {
+            "steps": sum(s.steady and np.isfinite(s.measures["step_time"][0]).item() for s in own),
+            "cycles": len(strides),
+        }
+        reasons[side] = _why_missing(legs[side], steps, fault)
+
+    unit = "heights" if height is None else "m"
+    summary = []
+    for side, other in (SIDES, SIDES[::-1]):
+        cells = _summary_cells(means[side], means[other])
+        whole = all(value is not None for name, value in cells.items() if not name.endswith("_sd"))
+        reason = worded([Reason.FEW_STEPS] * (None in cells.values()) if whole else reasons[side])
+        head = {"track": track, "side": side, **counts[side]}
+        summary.append({**head, **cells, "length_unit": unit, "reason": reason})
+    return Gait(
+        track=track,
+        length_unit=unit,
+        angles=list(_angle_rows(paths, legs, track)),
+        steps=[_step_row(step, unit, track) for step in steps],
+        summary=summary,
+        curves=curves,
+    )
+
+
+def _as_reported(step: Step, height: float, fault: Reason | None) -> Step:
+    """The step in the user's unit of length, and without durations if the clock is in doubt."""
+    measures = dict(step.measures)
+    for name in LENGTHS:
+        measures[name] = measures[name][0] * height, measures[name][1] * height
+    if fault:
+        measures |= dict.fromkeys(TIMES, (np.nan, np.nan))
+    return replace(step, measures=measures, reasons=(*filter(None, [fault]), *step.reasons))
+
+
+def _why_missing(leg: LegAngles, steps: Sequence[Step], fault: Reason | None) -> list[Reason]:
+    counts = Counter(reason for reasons in leg.reasons for reason in reasons)
+    common = [r for r, n in counts.most_common() if n >= COMMON_FAULT_SHARE * len(leg.reasons)]
+    if not steps:
+        return [Reason.NO_STEPS, *common]
+    return [*filter(None, [fault]), *common] or [Reason.FEW_STEPS]
+
+
+def _summary_cells(own: Mapping[str, Mean], other: Mapping[str, Mean]) -> Row:
+    cells = {}
+    for name in MEANS:
+        cells |= {name: own[name].value, f"{name}_sd": own[name].sd, f"{name}_se": own[name].se}
+    for name in COMPARED:
+        cells[f"{name}_symmetry"], cells[f"{name}_symmetry_se"] = symmetry(own[name], other[name])
+    return {name: cell(value) for name, value in cells.items()}
+
+
+def _angle_rows(
+    paths: JointPaths, legs: Mapping[str, LegAngles], track: int | None
+) -> Iterator[Row]:
+    cells = {}
+    for side, leg in legs.items():
+        paired = np.stack([leg.degrees, leg.sd], axis=2).reshape(len(leg.reasons), -1)
+        cells[side] = np.where(np.isnan(paired), np.array(None), paired).tolist()
+    for index, moment in enumerate(zip(paths.frames.tolist(), paths.times.tolist(), strict=True)):
+        for side, leg in legs.items():
+            row = (track, *moment, side, *cells[side][index], worded(leg.reasons[index]))
+            yield dict(zip(ANGLE_COLUMNS, row, strict=True))
+
+
+def _step_row(step: Step, unit: str, track: int | None) -> Row:
+    landing = step.landing
+    measures = {name: step.measures[name] for name in STEP_MEASURES}
+    measures["heel_strike"] = landing.heel_strike, landing.sd_s
+    measures["toe_off"] = landing.toe_off, landing.sd_s
+    row: Row = {"track": track, "side": step.side, "length_unit": unit}
+    row |= {"reason": worded(step.reasons), "steady": int(step.steady)}
+    for name, (value, sd) in measures.items():
+        row |= {name: cell(value), f"{name}_sd": cell(sd) if np.isfinite(value) else None}
+    return {name: row[name] for name in STEP_COLUMNS}

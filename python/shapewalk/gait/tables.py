@@ -1,0 +1,64 @@
+"""The columns of the gait tables, and the reasons for which a cell is left empty."""
+
+import math
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Any
+
+Row = dict[str, Any]
+
+ANGLES = ("hip", "thigh", "knee", "ankle")
+STEP_MEASURES = ("step_time", "stride_time", "step_length", "stride_length")
+CYCLE_MEASURES = ("hip_range", "knee_range", "ankle_range", "knee_peak")
+MEANS = ("cadence", "speed", *STEP_MEASURES, "stance", "double_support", *CYCLE_MEASURES)
+COMPARED = ("step_time", "step_length", "stance", "knee_range")
+
+ANGLE_COLUMNS = (
+    *("track", "frame", "time", "side"),
+    *(name + suffix for name in ANGLES for suffix in ("", "_sd")),
+    "reason",
+)
+STEP_COLUMNS = (
+    *("track", "side", "heel_strike", "toe_off", *STEP_MEASURES, "length_unit", "reason"),
+    *(f"{name}_sd" for name in ("heel_strike", "toe_off", *STEP_MEASURES)),
+    "steady",
+)
+SUMMARY_COLUMNS = (
+    *("track", "side", "steps", "cycles"),
+    *(name + suffix for name in MEANS for suffix in ("", "_sd", "_se")),
+    *(f"{name}_symmetry{suffix}" for name in COMPARED for suffix in ("", "_se")),
+    *("length_unit", "reason"),
+)
+
+
+class Reason(StrEnum):
+    """Why a cell is empty, or a step is left out of the means."""
+
+    OBLIQUE = "the view is too oblique"
+    LEG_HIDDEN = "the leg is hidden or unclear"
+    FOOT_HIDDEN = "the foot is hidden or unclear"
+    TRUNK_HIDDEN = "the trunk is hidden or unclear"
+    SIDE_GUESSED = "left and right are a guess"
+    NO_EARLIER_LANDING = "an earlier landing was not seen"
+    NO_TOE_OFF = "the toe off was not seen"
+    NO_FOOTPRINT = "the foot was not seen at rest"
+    TURNING = "turning"
+    STARTING = "starting"
+    STOPPING = "stopping"
+    NO_STEPS = "no steps were seen"
+    FEW_STEPS = "too few steady steps were seen"
+    TOO_SLOW = "nobody walks at so low a cadence: for slow motion, give --slowmo"
+    TOO_FAST = "nobody walks at so high a cadence: check --slowmo and --fps"
+
+
+SEPARATOR = "; "
+
+
+def worded(reasons: Iterable[str]) -> str:
+    """The text of a `reason` cell."""
+    return SEPARATOR.join(dict.fromkeys(map(str, reasons)))
+
+
+def cell(value: float) -> float | None:
+    """A number as a row holds it: `None` where it was not measured."""
+    return float(value) if math.isfinite(value) else None

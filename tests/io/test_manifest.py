@@ -23,11 +23,13 @@ def read(tmp_path, content):
     "text",
     [
         'video,subject,height,person,start,end\n"a, b.mp4",Zoë,1.75,2,62.5,70\nc.mp4,007\n',
-        "\ufeffVIDEO;Subject;Height;Person;Start;End\r\na, b.mp4;Zoë;1,75;2;62,5;70\r\nc.mp4;007;;;;",
+        "\ufeffVIDEO;Subject;Height;Person;Start;End\r\n"
+        "a, b.mp4;Zoë;1,75;2;62,5;70\r\nc.mp4;007;;;;",
         "sep=;\nfile;subject;height;person;start;end\ra, b.mp4;Zoë;1,75;2,0;1:02,5;1:10\rc.mp4;007",
         "Gait study, spring\n\n\tFile name\tParticipant ID\tHeight (cm)\tTrack\tStart (s)\tend_s\n"
         "\ta, b.mp4\tZoë\t175\t2\t62.5\t70\n\t\t\n\n\tc.mp4\t007\tNA\t-\n",
-        'end, start, person, height, subject, video,,\n70 s, 0:01:02.5, 2, "1,75 m", Zoë , "a, b.mp4"\n'
+        "end, start, person, height, subject, video,,\n"
+        '70 s, 0:01:02.5, 2, "1,75 m", Zoë , "a, b.mp4"\n'
         "# Second visit\n,,,,007,c.mp4,,\n",
     ],
 )

@@ -8,10 +8,13 @@ from typing import Annotated
 import typer
 
 import shapewalk
+from shapewalk.cli import batch, track
 from shapewalk.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 train = typer.Typer(no_args_is_help=True, help="Learn a model from your own data.")
+app.command()(track.track)
+app.command()(batch.batch)
 
 
 def _print_version(asked: bool) -> None:

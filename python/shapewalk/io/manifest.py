@@ -151,7 +151,7 @@ def _entry(
             values[column] = _track_numbers(cell)
         else:
             values[column] = _quantity(cell, column, unit, delimiter)
-    if not values.get("video"):
+    if not values.get("video") or "\0" in values["video"]:
         raise ValueError("it names no video")
     return Entry(line=line, **values)
 

@@ -12,6 +12,7 @@ import numpy as np
 from shapewalk.body.anatomy import JOINTS
 from shapewalk.body.results import Body, JointPaths, KeyPose
 from shapewalk.errors import CutShortError, InputError
+from shapewalk.gait import ANGLE_COLUMNS, STEP_COLUMNS, SUMMARY_COLUMNS, Gait
 from shapewalk.io.contours import read_contours
 from shapewalk.io.folder import checksum, read_record
 from shapewalk.io.tables import new_table
@@ -20,7 +21,7 @@ from shapewalk.tracking.track import Track
 
 CONTOURS = "contours.jsonl"
 KEY_POSES = "keyposes.csv"
-ANGLES, STEPS, SUMMARY = "angles.csv", "steps.csv", "summary.csv"
+GAIT_TABLES = ANGLES, STEPS, SUMMARY = "angles.csv", "steps.csv", "summary.csv"
 ARRAYS = "arrays.npz"  # Key poses and joint paths, unrounded.
 KEY_POSE_COLUMNS = ("frame", "time", "x", "y", "width", "height", "heading", "cost", "track")
 PATH_FIELDS = tuple(column.name for column in fields(JointPaths))
@@ -100,6 +101,19 @@ def write_poses(folder: Path, key_poses: Sequence[KeyPose], tracks: Sequence[Tra
     for track in tracks:
         arrays |= {f"{name}_{track.number}": getattr(track.paths, name) for name in PATH_FIELDS}
     write_model(folder / ARRAYS, "results", arrays)
+
+
+def write_gait(folder: Path, gaits: Sequence[Gait]) -> None:
+    """Write the three gait tables."""
+    with (
+        new_table(folder / ANGLES, ANGLE_COLUMNS) as angles,
+        new_table(folder / STEPS, STEP_COLUMNS) as steps,
+        new_table(folder / SUMMARY, SUMMARY_COLUMNS) as summary,
+    ):
+        for gait in gaits:
+            angles.write(gait.angles)
+            steps.write(gait.steps)
+            summary.write(gait.summary)
 
 
 def _key_poses(arrays: Arrays) -> list[KeyPose]:

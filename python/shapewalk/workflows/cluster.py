@@ -1,0 +1,82 @@
+"""Runs calls on dask.distributed, so that one that fails or kills its worker harms no other."""
+
+import logging
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, TypeVar
+
+from shapewalk.errors import InputError
+
+try:
+    import dask
+    from distributed import Client, KilledWorker, LocalCluster, as_completed
+except ImportError as error:
+    raise InputError('batch needs dask: install it with pip install ".[batch]".') from error
+
+Task = TypeVar("Task")
+
+CONNECT_TIMEOUT_S = 10
+LOCAL_SETTINGS = {
+    "distributed.scheduler.http.routes": [],  # Unlike the task ports, these ask for no key.
+    "distributed.worker.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+    # dask's setting makes every frame's memory come fresh from the system, a page at a time.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+}
+
+
+@contextmanager
+def connected(scheduler: str | None, workers: int) -> Iterator[Client]:
+    """A client of this scheduler, or of a new cluster of `workers` processes on this machine.
+
+    The new cluster listens only on loopback, and takes work only with a key made for it, since
+    whoever can reach a scheduler can run code as its owner.
+    """
+    with ExitStack() as stack:
+        if scheduler is None:
+            stack.enter_context(dask.config.set(LOCAL_SETTINGS))
+            scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+            stack.enter_context(dask.config.set({"temporary-directory": scratch}))
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False},
+                security=True,
+                memory_limit=0,
+                silence_logs=logging.CRITICAL,
+            )
+            client = Client(stack.enter_context(cluster), set_as_default=False)
+        else:
+            try:
+                client = Client(scheduler, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
+            except (OSError, ValueError) as error:
+                raise InputError(f"Can't reach a dask scheduler at {scheduler}.") from error
+        yield stack.enter_context(client)
+
+
+def run_each(
+    client: Client, call: Callable[[Task], str | None], tasks: Sequence[Task]
+) -> Iterator[tuple[Task, str | None]]:
+    """Each task as it ends, with what `call` returned or a sentence on why it did not."""
+    futures = {client.submit(call, task, pure=False): task for task in tasks}
+    suspects = []
+    for future in as_completed(futures, loop=client.loop):
+        if future.status == "error" and isinstance(future.exception(), KilledWorker):
+            suspects.append(futures[future])
+        else:
+            yield futures[future], _ending(future)
+    # dask blames every task that was waiting on a worker when it died, so each is tried alone.
+    for task in suspects:
+        yield task, _ending(client.submit(call, task, pure=False))
+
+
+def _ending(future: Any) -> str | None:
+    try:
+        return future.result()
+    except KilledWorker:
+        return "Its worker died each time that it was tried, perhaps for lack of memory."
+    except Exception as error:
+        return f"It stopped with {type(error).__name__}: {error}"

@@ -1,0 +1,98 @@
+"""Runs the tracker on a video, and writes its outlines, gait tables, overlay and report."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from shapewalk.errors import InputError
+from shapewalk.gait import Gait
+from shapewalk.io.results import ARRAYS, CONTOURS, GAIT_TABLES, KEY_POSES, write_gait, write_poses
+from shapewalk.io.video import Clip
+from shapewalk.tracking.track import Track
+from shapewalk.workflows.job import Job, Outcome, counted
+from shapewalk.workflows.run import Run, started
+
+MAX_LISTED = 8  # Tracks in the printed summary; the tables hold them all.
+
+
+def track_into(
+    source: Path,
+    job: Job,
+    *,
+    height: float | None = None,
+    people: Collection[int] = (),
+    ticket: Mapping[str, Any] | None = None,
+    stage: Callable[[Clip], Iterable[Track]] | None = None,
+) -> Outcome:
+    """Write everything about the tracks numbered `people`, or about all of them.
+
+    `height` is that of the chosen people, or else of the only one who walks. `ticket` is a
+    batch's note in `run.json`. `stage` stands in for the tracker.
+    """
+    names = [CONTOURS, KEY_POSES, ARRAYS, *GAIT_TABLES]
+    with started("track", source, job, names, {"height": height, "person": sorted(people)}) as run:
+        tracks = _stored_tracks(run, stage or (lambda clip: _followed(clip, job)), people)
+        gaits = [track.gait() for track in tracks]
+        walkers = [track.number for track, gait in zip(tracks, gaits, strict=True) if gait.steps]
+        measured = people or (walkers if len(walkers) == 1 else [])
+        heights = {number: height for number in measured if height is not None}
+        gaits = [
+            track.gait(height) if track.number in heights else gait
+            for track, gait in zip(tracks, gaits, strict=True)
+        ]
+        notes = []
+        if height is not None and len(walkers) > 1 and not people:
+            notes.append(
+                f"{len(walkers)} tracks walk, so lengths are not in metres: say whose height was "
+                "given with --person, by the number in the overlay."
+            )
+        run.record |= {"heights": {str(n): h for n, h in heights.items()}, "notes": notes}
+        run.record |= {"batch": ticket} if ticket else {}
+
+        poses = sorted((p for track in tracks for p in track.key_poses), key=lambda p: p.time)
+        write_poses(run.staging, poses, tracks)
+        write_gait(run.staging, gaits)
+        run.draw_overlay(poses)
+        return run.finish(*_summary(gaits, len(run.clip)), *notes)
+
+
+def _followed(clip: Clip, job: Job) -> Iterable[Track]:
+    from shapewalk.api.tracking import track
+
+    return track(clip, rng=job.seed, threads=job.threads)
+
+
+def _stored_tracks(
+    run: Run, stage: Callable[[Clip], Iterable[Track]], people: Collection[int]
+) -> list[Track]:
+    """The chosen tracks, with their bodies moved from memory to the staged contours."""
+    tracks, numbers = [], []
+    with run.contours() as contours:
+        for track in run.until_broken(stage):
+            numbers.append(track.number)
+            if not people or track.number in people:
+                contours.write(track.bodies)
+                tracks.append(replace(track, bodies=()))
+        stored = contours.finish(run.staging / CONTOURS)
+    if missing := sorted({*people} - {*numbers}):
+        found = ", ".join(map(str, sorted(numbers))) or "none"
+        raise run.clip.broken or InputError(
+            f"There is no person {missing[0]} in {run.clip.footage.name}; the tracks are: {found}."
+        )
+    tracks.sort(key=lambda track: track.number)
+    return [replace(track, bodies=stored.get(track.number, ())) for track in tracks]
+
+
+def _summary(gaits: Sequence[Gait], frames: int) -> list[str]:
+    if not gaits:
+        return [f"Nobody walks in these {counted(frames, 'frame')}, so the tables are empty."]
+    lines = [f"Followed {counted(len(gaits), 'track')} through {counted(frames, 'frame')}."]
+    for gait in sorted(gaits, key=lambda gait: -len(gait.steps))[:MAX_LISTED]:
+        facts = [counted(len(gait.steps), "step")]
+        for name, unit in (("cadence", "{:.0f} steps/min"), ("speed", "{:.2f} {}/s")):
+            if sides := [row[name] for row in gait.summary if row[name] is not None]:
+                facts.append(unit.format(sum(sides) / len(sides), gait.length_unit))
+        reason = f" ({gait.summary[0]['reason']})" if len(facts) == 1 else ""
+        lines.append(f"  Track {gait.track}: {', '.join(facts)}{reason}")
+    return lines

@@ -1,0 +1,168 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+from footage import cut, encode, grainy, numbered_frames
+from shapewalk.errors import InputError
+from shapewalk.io.tables import read_table
+from shapewalk.workflows.batch import run_batch
+from shapewalk.workflows.batch_plan import plan
+from shapewalk.workflows.cluster import connected
+from shapewalk.workflows.job import Job
+from shapewalk.workflows.track_run import track_into
+from stand_ins import quick_task, walkers
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(**settings, scheduler_kwargs={"allowed_failures": 1}) as cluster:
+        yield cluster.scheduler_address
+
+
+@pytest.fixture
+def job(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Job(out=Path("study"), threads=1, data_only=True)
+
+
+@pytest.fixture
+def batch(job, scheduler):
+    def run(*videos, manifest=None, job=job):
+        if manifest:
+            Path("clips.csv").write_text(manifest)
+        outcome = run_batch(
+            videos,
+            job,
+            manifest=manifest and Path("clips.csv"),
+            scheduler=scheduler,
+            work=quick_task,
+        )
+        return outcome, read_table(job.out / "summary.csv")
+
+    return run
+
+
+def clip(name, people=1):
+    Path(name).parent.mkdir(exist_ok=True)
+    return encode(name, grainy(numbered_frames(10 * people + 2)))
+
+
+def cells(rows, *columns):
+    return [tuple(row[column] for column in columns) for row in rows]
+
+
+def test_the_table_has_a_row_a_person_and_the_folders_equal_single_runs(batch, job):
+    videos = clip("=one.mp4"), clip("two.mp4", 2), clip("none.mp4", 0)
+    outcome, rows = batch(*videos, manifest="video;subject;height;shoes\n=one;@Zoë;1,62;no\n")
+    assert outcome.problem is None
+    assert cells(rows, "video", "subject", "shoes", "status", "track", "height") == [
+        ("'=one", "'@Zoë", "no", "done", "1", "1.62"),
+        ("two.mp4", "", "", "done", "1", ""),
+        ("two.mp4", "", "", "done", "2", ""),
+        ("none.mp4", "", "", "nobody walks", "", ""),
+    ]
+    track_into(videos[0], replace(job, out=Path("single")), height=1.62, stage=walkers)
+    single, batched = (
+        json.loads(Path(f, "run.json").read_text()) for f in ("single", "study/=one")
+    )
+    assert single["files"] == batched["files"]
+    assert rows[0]["left_speed"] == read_table(Path("single/summary.csv"))[0]["speed"] != ""
+
+
+def test_clips_of_one_name_keep_their_own_folders_in_any_order(batch):
+    first, second = clip("a/walk.mp4"), clip("b/Walk.mp4", 2)
+    assert cells(batch(first)[1], "folder") == [("walk",)]
+    assert cells(batch(second)[1], "folder") == [("Walk-2",)] * 2
+    outcome, rows = batch(second, first, first)
+    assert cells(rows, "folder") == [("Walk-2",), ("Walk-2",), ("walk",)]
+    assert "2 needed no new run" in outcome.summary
+
+
+def test_a_rerun_does_only_what_changed(batch, job):
+    for name in "abcde":
+        clip(f"{name}.mp4")
+    manifest = "video,height,subject\na.mp4\nb.mp4,{}\nc.mp4\nd.mp4\ne.mp4,,{}\n"
+    batch(manifest=manifest.format(1.7, "Ann"))
+    clip("c.mp4", 2)
+    (job.out / "d" / "steps.csv").unlink()
+    tasks = plan([], Path("clips.csv"), job, None)
+    assert [task.is_done() for task in tasks] == [True, True, False, False, True]
+    outcome, rows = batch(manifest=manifest.format(1.8, "Anne"))
+    assert "2 needed no new run" in outcome.summary
+    assert (len(rows), rows[1]["height"], rows[-1]["subject"]) == (6, "1.8", "Anne")
+
+
+def test_rows_may_take_several_parts_of_one_video(batch):
+    clip("a.mp4", 3)
+    _, rows = batch(manifest="video,start,end,person\na.mp4,0,0.4\na.mp4,0.4,,2\n")
+    assert cells(rows, "folder", "start", "track") == [("a", "0.0", "1"), ("a-2", "0.4", "2")]
+
+
+def test_bad_clips_harm_no_other_and_never_show_old_numbers(batch):
+    for name in ("good.mp4", "spoilt.mp4", "bug.mp4"):
+        clip(name)
+    batch(Path("spoilt.mp4"))
+    Path("spoilt.mp4").write_text("Not a film.")
+    cut(clip("cut.mkv", 3), 0.7)
+    outcome, rows = batch(
+        manifest="video,fate\ngood.mp4\nspoilt.mp4\nmissing.mp4\nbug.mp4,bug\ncut.mkv\n"
+    )
+    assert cells(rows[:5], "status", "track") == [
+        ("done", "1"),
+        *[("failed", "")] * 3,
+        ("cut short", "1"),
+    ]
+    assert "not a video" in rows[1]["problem"]
+    assert len(outcome.problem.splitlines()) == 4
+    assert json.loads(Path("study/run.json").read_text())["finished"] is False
+
+
+def test_a_killed_worker_loses_only_the_clip_that_kills_it(batch):
+    for name in "abcd":
+        clip(f"{name}.mp4")
+    _, rows = batch(manifest="video,fate\na.mp4,unlucky\nb.mp4,fatal\nc.mp4\nd.mp4\n")
+    assert Path("a.died").exists()
+    assert [row["status"] for row in rows] == ["done", "failed", "done", "done"]
+    assert "worker died" in rows[1]["problem"]
+
+
+def test_a_batch_that_is_stopped_says_what_was_not_run_and_resumes(batch, job, scheduler):
+    def until_the_first(ended, total, label):
+        yield next(ended)
+        raise KeyboardInterrupt
+
+    videos = clip("a.mp4"), clip("b.mp4")
+    with pytest.raises(KeyboardInterrupt):
+        batch(*videos, job=replace(job, watcher=until_the_first))
+    assert {row["status"] for row in read_table(job.out / "summary.csv")} == {"done", "not run"}
+    with Client(scheduler, set_as_default=False) as client:
+        while any(client.run(lambda dask_worker: dask_worker.state.executing_count).values()):
+            pass
+    assert [row["status"] for row in batch(*videos)[1]] == ["done", "done"]
+
+
+@pytest.mark.parametrize(
+    ("manifest", "message"),
+    [
+        ("video,height\na/walk.mp4,175", "line 2: height is 175"),
+        ("video,height\nwalk.mp4,1.75", "line 2: several videos are called walk.mp4"),
+    ],
+)
+def test_a_doubtful_manifest_stops_the_batch_before_it_starts(batch, job, manifest, message):
+    with pytest.raises(InputError, match=message):
+        batch(clip("a/walk.mp4"), clip("b/walk.mp4"), manifest=manifest)
+    assert not job.out.exists()
+
+
+def test_the_default_cluster_listens_only_on_loopback_and_needs_a_key():
+    with connected(None, 1) as client:
+        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        sockets = [s for process in processes for s in process.net_connections()]
+        assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+        addresses = [client.scheduler.address, *client.nthreads()]
+        assert [address[:6] for address in addresses] == ["tls://"] * 2

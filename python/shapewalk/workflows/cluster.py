@@ -1,5 +1,6 @@
 """Runs calls on dask.distributed, so that one that fails or kills its worker harms no other."""
 
+import asyncio
 import logging
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +18,7 @@ except ImportError as error:
 Task = TypeVar("Task")
 
 CONNECT_TIMEOUT_S = 10
+GRACE_S = 0.5  # After Ctrl-C, dask would give a busy worker five seconds to end.
 LOCAL_SETTINGS = {
     "distributed.scheduler.http.routes": [],  # Unlike the task ports, these ask for no key.
     "distributed.worker.http.routes": [],
@@ -48,7 +50,9 @@ def connected(scheduler: str | None, workers: int) -> Iterator[Client]:
                 memory_limit=0,
                 silence_logs=logging.CRITICAL,
             )
-            client = Client(stack.enter_context(cluster), set_as_default=False)
+            stack.enter_context(cluster)
+            stack.callback(cluster.sync, _stop_workers, cluster)
+            client = Client(cluster, set_as_default=False)
         else:
             try:
                 client = Client(scheduler, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
@@ -71,6 +75,10 @@ def run_each(
     # dask blames every task that was waiting on a worker when it died, so each is tried alone.
     for task in suspects:
         yield task, _ending(client.submit(call, task, pure=False))
+
+
+async def _stop_workers(cluster: LocalCluster) -> None:
+    await asyncio.gather(*(nanny.close(timeout=GRACE_S) for nanny in cluster.workers.values()))
 
 
 def _ending(future: Any) -> str | None:

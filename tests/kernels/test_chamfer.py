@@ -85,7 +85,8 @@ def test_a_curved_outline_is_within_two_hundredths_and_finds_itself(each_instruc
         )
     assert np.unravel_index(found.argmin(), found.shape) == (20, 40)
     assert found.min() < 0.1
-    assert point_costs(field, silhouette.points + (40, 20), silhouette.orientations, 1).mean() < 0.1
+    placed = np.add(silhouette.points, (40, 20))
+    assert point_costs(field, placed, silhouette.orientations, 1).mean() < 0.1
 
 
 def test_layout_and_type_do_not_matter():

@@ -1,9 +1,8 @@
 import cv2
 import numpy as np
 import pytest
-
 from shapewalk.scene.camera import STILL, CameraMotion, chain, inverse, moved
-from shapewalk.scene.edges import change, moving_pixels
+from shapewalk.scene.edges import Neighbour, motion_mask
 
 CORNERS = np.array([[0.0, 0.0], [639, 0], [0, 479], [639, 479]])
 
@@ -53,7 +52,11 @@ def test_tiny_and_blank_frames_are_still(shape):
 
 def test_only_the_walker_moves_under_a_panning_camera():
     world = texture(0, (480, 700))
-    before, now, after = (with_walker(world[:, 5 * n :][:, :640], 200 + 9 * n) for n in range(3))
-    pan = np.array([[1.0, 0, -5], [0, 1, 0], [0, 0, 1]])
-    mask = moving_pixels(now, change(now, before, inverse(pan)), change(now, after, pan)) > 0
-    assert mask[100:400, 209:339].sum() == mask.sum() > 10_000
+    before, now, after = (
+        cv2.cvtColor(with_walker(world[:, 6 * n :][:, :640], 200 + 10 * n), cv2.COLOR_GRAY2BGR)
+        for n in range(3)
+    )
+    pan = np.array([[1.0, 0, -6], [0, 1, 0], [0, 0, 1]])
+    mask, factor = motion_mask(now, Neighbour(before, inverse(pan)), Neighbour(after, pan))
+    assert factor == 2
+    assert np.count_nonzero(mask[50:200, 105:170]) == np.count_nonzero(mask) > 1000

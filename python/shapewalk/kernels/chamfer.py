@@ -23,7 +23,7 @@ MAX_CONSTANT = 1e6  # Products of the formula's constants must stay within singl
 class Field:
     """At each pixel, the distance to a nearest edge pixel and that pixel's orientation.
 
-    Both are `(height, width)` `float32`. They are read-only, as the field keeps tables made of them.
+    Both are `(height, width)` `float32`. They are read-only: the field keeps tables made of them.
     """
 
     distance: np.ndarray

@@ -1,1 +1,7 @@
-"""Key poses by spatio-temporal chamfer matching (Dimitrijevic, Lepetit and Fua, 2006)."""
+"""Key poses from spatio-temporal templates, after Dimitrijevic, Lepetit and Fua (2006)."""
+
+from shapewalk.keypose.candidates import search_moment
+from shapewalk.keypose.detector import detect_key_poses
+from shapewalk.keypose.options import DetectOptions
+
+__all__ = ["DetectOptions", "detect_key_poses", "search_moment"]

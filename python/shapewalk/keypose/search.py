@@ -31,7 +31,8 @@ class ShapeSet:
 
     `points` is `(shapes, silhouettes, n, 2)` about each shape's centre, and `orientations` has one
     for each. `suppress`, `(shapes, 2)`, is the half-width and half-height of eq. 5's area, and
-    `areas` the half-side of eq. 4's. `scale` is eq. 2's `k`. A point off the picture costs `outside`.
+    `areas` the half-side of eq. 4's. `scale` is eq. 2's `k`. Points off the picture cost
+    `outside`.
     """
 
     def __init__(

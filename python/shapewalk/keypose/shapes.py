@@ -52,7 +52,7 @@ def outlines_of(template: Any) -> list[Outline]:
 def _is_one(template: Any) -> bool:
     if not isinstance(template, list | tuple | np.ndarray):
         raise TypeError(
-            f"template is a {type(template).__name__}; expected a mask, an outline or a list of them"
+            f"template is a {type(template).__name__}; expected a mask, an outline or a list"
         )
     if isinstance(template, Silhouette):
         return True

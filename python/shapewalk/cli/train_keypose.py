@@ -1,0 +1,107 @@
+"""`shapewalk train templates` and `shapewalk train relevance`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from shapewalk.cli.options import Quiet, Seed
+from shapewalk.cli.progress import progress_bars
+from shapewalk.errors import InputError
+from shapewalk.workflows.job import DEFAULT_SEED
+
+ModelOut = Annotated[Path, typer.Option(metavar="FILE", help="The model to write, an .npz file.")]
+
+
+def templates(
+    captures: Annotated[
+        list[Path],
+        typer.Argument(metavar="BVH...", help="Motion capture files, or folders of them."),
+    ],
+    out: ModelOut,
+    key_frame: Annotated[
+        list[int] | None,
+        typer.Option(metavar="N", help="For another action than walking: each file's key frame."),
+    ] = None,
+    poses: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Key poses, each in its own build: 72, or 8 a key frame."),
+    ] = None,
+    silhouettes: Annotated[
+        int | None, typer.Option(metavar="N", help="In each template: 5, or 3 with --key-frame.")
+    ] = None,
+    gap: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS", help="Between silhouettes: 0.04, or 0.08 with --key-frame."
+        ),
+    ] = None,
+    views: Annotated[
+        str, typer.Option(metavar="DEGREES,...", help="Headings: 0 is to the right, 90 away.")
+    ] = "0,45,135,180,225,315",
+    camera_height: Annotated[float, typer.Option(metavar="METRES", help="Above the floor.")] = 1.2,
+    seed: Seed = DEFAULT_SEED,
+) -> None:
+    """Render templates for `detect` from motion capture.
+
+    \b
+    Examples:
+      shapewalk train templates walks/ --camera-height 3 --out raised.npz
+      shapewalk train templates kick.bvh --key-frame 412 --out kick.npz
+    """
+    from shapewalk.keypose.rendering import BankOptions
+    from shapewalk.workflows.train_templates import train_templates, usual_options
+
+    try:
+        headings = tuple(float(view) for view in views.replace(",", " ").split())
+    except ValueError:
+        raise typer.BadParameter(f"{views!r} is not a list of degrees.") from None
+    usual = usual_options(len(key_frame or ()))
+    options = BankOptions(
+        poses=usual.poses if poses is None else poses,
+        silhouettes=usual.silhouettes if silhouettes is None else silhouettes,
+        gap_s=usual.gap_s if gap is None else gap,
+        views=headings,
+        camera_height_m=camera_height,
+        seed=seed,
+    )
+    _make_room(out)
+    bank = train_templates(captures, options, key_frames=key_frame or ())
+    bank.save(out)
+    print(f"Wrote {len(bank)} templates to {out}.")
+
+
+def relevance(
+    scenes: Annotated[
+        list[Path], typer.Argument(metavar="SCENES...", help="Folders of labelled scenes.")
+    ],
+    out: ModelOut,
+    templates: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A bank from `train templates`.")
+    ] = None,
+    quiet: Quiet = False,
+) -> None:
+    """Learn which patches of a template tell right matches from wrong ones.
+
+    \b
+    Example:
+      shapewalk train relevance scenes/ --out relevance.npz
+    """
+    from shapewalk.keypose.relevance import Relevance
+    from shapewalk.workflows.scenes import read_scenes
+    from shapewalk.workflows.train_relevance import relevance_examples
+
+    _make_room(out)
+    with progress_bars(quiet) as watcher:
+        examples = relevance_examples(read_scenes(*scenes), templates, watcher)
+    Relevance.learn(examples).save(out)
+    right = sum(example.right for example in examples)
+    if not quiet:
+        print(f"Wrote {out}, from {right:,} right and {len(examples) - right:,} wrong matches.")
+
+
+def _make_room(out: Path) -> None:
+    """Before the long work. Only an earlier model may be replaced, never a mistyped input."""
+    if out.is_dir() or (out.exists() and out.suffix != ".npz"):
+        raise InputError(f"{out} exists and is not a model; give --out a file name ending in .npz.")
+    out.parent.mkdir(parents=True, exist_ok=True)

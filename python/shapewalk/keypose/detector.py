@@ -1,0 +1,78 @@
+"""Key poses from frames, by either preset."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from shapewalk.body.motion import turned
+from shapewalk.body.results import KeyPose
+from shapewalk.keypose.following import follow_walks
+from shapewalk.keypose.options import DetectOptions
+from shapewalk.keypose.pacing import spaced, spacing_s
+from shapewalk.keypose.sequences import SequenceSearch, span_s
+from shapewalk.keypose.strides import StrideFinder
+from shapewalk.keypose.suppression import Detection, between_frames, suppress
+from shapewalk.keypose.templates import TemplateBank
+from shapewalk.scene.frames import FrameSource
+from shapewalk.scene.people import SAME_PERSON, overlap
+from shapewalk.scene.plate import with_plates
+
+FOLLOW_SPACING_S = 0.075  # Seven looks a step place its peak to within a frame.
+
+# The highest cost that counts as a key pose, for each way of finding one.
+FOLLOWED_COST, MOVING_COST, PLAIN_COST, RELEVANCE_COST = 0.7, 0.45, 0.4, -0.2
+# The paper's K_D, and what stands in for it where costs are eq. 6's.
+RELATIVE_FACTOR, RELATIVE_MARGIN = 2.0, 0.4
+
+
+def detect_key_poses(frames: FrameSource, options: DetectOptions | None = None) -> list[KeyPose]:
+    """Every key pose in a clip, in order of time."""
+    options = options or DetectOptions()
+    if options.follows:
+        detections = _followed(frames, options)
+    else:
+        groups = suppress(SequenceSearch(frames, options).detections())
+        detections = [between_frames(*group) for group in groups]
+    limit = _max_cost(options)
+    if options.relative and detections:
+        best = min(detection.cost for detection in detections)
+        limit = min(limit, best + RELATIVE_MARGIN if options.relevance else best * RELATIVE_FACTOR)
+    return [_key_pose(each, options.templates) for each in detections if each.cost <= limit]
+
+
+def frames_needed(frames: FrameSource, options: DetectOptions) -> int:
+    """The fewest frames in which a key pose can be found."""
+    if options.follows:
+        return round(2 * spacing_s(frames, FOLLOW_SPACING_S) * frames.fps) + 1
+    return round(span_s(frames, options) * frames.fps) + 1
+
+
+def _followed(frames: FrameSource, options: DetectOptions) -> list[Detection]:
+    finder = StrideFinder(options.bank, exact=options.exact)
+    moments = with_plates(spaced(frames, FOLLOW_SPACING_S, options.max_pixels))
+    with ThreadPoolExecutor(options.threads) as pool:
+        walks = follow_walks(moments, options.templates, pool.map if options.threads > 1 else map)
+        found = [detection for walk in walks for detection in finder.detections(walk)]
+    # A person who is lost and found again is traced back over the same stride.
+    return [best for best, *_ in suppress(found, lambda a, b: overlap(a, b) > SAME_PERSON)]
+
+
+def _max_cost(options: DetectOptions) -> float:
+    if options.max_cost is not None:
+        return options.max_cost
+    if options.relevance:
+        return RELEVANCE_COST
+    if options.follows:
+        return FOLLOWED_COST
+    return MOVING_COST if options.moving_edges else PLAIN_COST
+
+
+def _key_pose(detection: Detection, bank: TemplateBank) -> KeyPose:
+    view = float(bank.headings[detection.template])
+    heading = view if detection.heading is None else detection.heading
+    return KeyPose(
+        frame=detection.frame,
+        time=detection.time,
+        box=detection.box,
+        heading=heading,
+        cost=detection.cost,
+        joints_3d=turned(bank.poses[detection.template], heading - view),
+    )

@@ -1,0 +1,64 @@
+"""What a user chooses about detection, and the two presets."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from shapewalk.errors import InputError
+from shapewalk.keypose.relevance import Relevance, shipped_relevance
+from shapewalk.keypose.templates import TemplateBank, shipped_templates
+from shapewalk.scene.people import WORKING_PIXELS
+
+# The paper's method, but for eq. 6.
+PLAIN_PUBLISHED: dict[str, Any] = {
+    "gap_s": 0.04,
+    "verify": False,
+    "moving_edges": False,
+    "relative": True,
+    "min_height_px": 64,
+    "bands": 7,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class DetectOptions:
+    """The defaults are the default preset. docs/keyposes.md explains each choice."""
+
+    templates: TemplateBank = field(default_factory=shipped_templates)
+    silhouettes: int | None = None  # Three, or all of another action's.
+    gap_s: float = 0.08
+    verify: bool = True  # Whether the part network follows each match. It knows only walking.
+    moving_edges: bool = True
+    relevance: Relevance | None = (
+        None  # With it, costs are eq. 6's, which are negative for a match.
+    )
+    max_cost: float | None = None  # By default, what suits the kind of cost.
+    relative: bool = False  # Whether to drop what is much worse than the clip's best match.
+    exact: bool = False
+    min_height_px: float = 48  # In the frames as searched, which hold at most `max_pixels`.
+    max_pixels: int = WORKING_PIXELS
+    bands: int = 1  # How many values of eq. 2's k serve an octave of sizes.
+    threads: int = 1
+
+    def __post_init__(self) -> None:
+        if self.max_cost is not None and not -100 <= self.max_cost <= 100:
+            raise InputError(f"max_cost is {self.max_cost}; expected a cost such as 0.5.")
+
+    @property
+    def bank(self) -> TemplateBank:
+        """The templates, with only the silhouettes that are matched."""
+        held = self.templates
+        usual = min(3, held.silhouettes) if held.walking else held.silhouettes
+        count = usual if self.silhouettes is None else self.silhouettes
+        return held.shortened(count, self.gap_s if held.walking else held.gap_s)
+
+    @property
+    def follows(self) -> bool:
+        return self.verify and self.templates.walking and self.relevance is None
+
+
+def preset_options(preset: str) -> DetectOptions:
+    if preset == "default":
+        return DetectOptions()
+    if preset != "published":
+        raise InputError(f"preset is {preset!r}; expected 'default' or 'published'.")
+    return DetectOptions(**PLAIN_PUBLISHED, relevance=shipped_relevance())

@@ -1,0 +1,33 @@
+"""Which frames of a clip the detector looks at."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from shapewalk.scene.frames import Frame, FrameSource
+
+Item = TypeVar("Item")
+
+
+def spacing_s(frames: FrameSource, wanted_s: float) -> float:
+    """The whole number of frames' time that is nearest to `wanted_s`."""
+    return max(round(wanted_s * frames.fps), 1) / frames.fps
+
+
+def spaced(frames: FrameSource, wanted_s: float, max_pixels: int) -> Iterator[Frame]:
+    """Frames `spacing_s` apart, by their own times."""
+    least_s = spacing_s(frames, wanted_s) - 0.5 / frames.fps
+    last = -float("inf")
+    for frame in frames.read(max_pixels=max_pixels):
+        if frame.time - last > least_s:
+            last = frame.time
+            yield frame
+
+
+def windows(items: Iterable[Item], length: int) -> Iterator[list[Item]]:
+    """Each run of `length` items in a row."""
+    window: deque[Item] = deque(maxlen=length)
+    for item in items:
+        window.append(item)
+        if len(window) == length:
+            yield list(window)

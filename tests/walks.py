@@ -1,12 +1,16 @@
 """Joint paths as a tracker would deliver them, from walks whose truth is known."""
 
+import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
-
-from shapewalk.body.anatomy import JOINTS
+from shapewalk.body.anatomy import JOINTS, OTHER_HALF_LABEL, PART_NAMES, near_side
 from shapewalk.body.camera import Pinhole
+from shapewalk.body.figure import Figure
 from shapewalk.body.motion import centred, middle, turned
-from shapewalk.body.results import JointPaths
+from shapewalk.body.results import Body, JointPaths
+from shapewalk.body.walker import Walker
+from shapewalk.tracking.track import Track
+from shapewalk.workflows.rendered_scenes import Actor, RenderedScene
 
 HEIGHT_PX = 200
 NOISE_SCALES = np.array([1.5 if name.endswith(("heel", "toe")) else 1 for name in JOINTS])
@@ -46,3 +50,50 @@ def peak_knee(walker, side):
     hip, ankle = (poses[:, JOINTS.index(f"{side}_{name}")] for name in ("hip", "ankle"))
     reach = np.linalg.norm(hip - ankle, axis=1).min() / (walker.leg_share * walker.height_m)
     return 2 * np.degrees(np.arccos(reach))
+
+
+def true_tracks(scene):
+    """Each actor of a rendered scene as a perfect tracker would give them, and the frames."""
+    shots, tracks = list(scene.shots()), []
+    for number, actor in enumerate(scene.actors, 1):
+        positions = np.array([shot.joints[number - 1] for shot in shots])
+        paths = paths_of(scene.times, positions, actor.heading, noise_px=0.7)
+        bodies = []
+        for frame, shot in enumerate(shots):
+            labels = shot.parts * (shot.people == number)
+            if near_side(actor.heading) == "right":
+                labels = np.take(OTHER_HALF_LABEL, labels)
+            parts = {}
+            for label, name in enumerate(PART_NAMES, 1):
+                mask = (labels == label).astype(np.uint8)
+                if found := cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+                    parts[name] = max(found, key=len)[:, 0].astype(float)
+            joints = np.c_[paths.positions[frame], np.tile([1, 0, 1], (len(JOINTS), 1))]
+            bodies.append(
+                Body(
+                    parts={name: points for name, points in parts.items() if len(points) > 2},
+                    joints=dict(zip(JOINTS, joints, strict=True)),
+                    heading=actor.heading,
+                    frame=frame,
+                    time=float(scene.times[frame]),
+                    track=number,
+                )
+            )
+        tracks.append(Track(number=number, bodies=bodies, paths=paths, key_poses=[]))
+    return tracks, [shot.image for shot in shots]
+
+
+def small_scene(*kinds, seconds=3.6, **options):
+    """Walkers of these kinds in separate lanes, going alternate ways."""
+    rng = np.random.default_rng(3)
+    actors = [
+        Actor(
+            walk=Walker.kinds()[kind],
+            figure=Figure.random(rng),
+            heading=180 * (n % 2),
+            place=(0, -n),
+        )
+        for n, kind in enumerate(kinds)
+    ]
+    options = {"fps": 20, "size": (480, 200), "height_px": 130, **options}
+    return RenderedScene(actors=actors, seconds=seconds, **options)

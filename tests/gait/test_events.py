@@ -2,11 +2,10 @@ import csv
 
 import numpy as np
 import pytest
-from walks import filmed, paths_of
-
 from shapewalk.body.anatomy import JOINT_INDEX, JOINTS, SIDES
 from shapewalk.body.walker import Walker
 from shapewalk.gait import measure_gait
+from walks import filmed, paths_of
 
 # The laboratory's names for the joint centres and the markers of the foot.
 MARKERS = {"hip": "FEP", "knee": "FEO", "ankle": "TIO", "heel": "HEE", "toe": "TOE"}
@@ -38,10 +37,11 @@ def test_events_agree_with_a_gait_laboratory(shared, every):
     for name in sorted({event["file"] for event in events}):
         paths, rate = laboratory_walk(folder / name, every)
         steps = measure_gait(paths).steps
-        seen = paths.times[np.isfinite(paths.positions[:, JOINT_INDEX["left_hip"], 0])]
         for event in (event for event in events if event["file"] == name):
             column = "heel_strike" if event["label"] == "Foot Strike" else "toe_off"
             time = float(event["frame_index0"]) / rate
+            ankle = paths.positions[:, JOINT_INDEX[f"{event['side'].lower()}_ankle"]]
+            seen = paths.times[np.isfinite(ankle[:, 0])]
             # A toe off is given with the landing before it, which must be in the file too.
             if not seen[0] + (0.2 if column == "heel_strike" else 0.9) < time < seen[-1] - 0.2:
                 continue

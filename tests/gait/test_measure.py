@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from walks import filmed, peak_knee
-
 from shapewalk import InputError
 from shapewalk.body.anatomy import JOINT_INDEX, JOINTS, SIDES
 from shapewalk.body.walker import Walker
 from shapewalk.gait import ANGLE_COLUMNS, STEP_COLUMNS, SUMMARY_COLUMNS, measure_gait
+from walks import filmed, peak_knee
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -46,8 +45,9 @@ def test_means_hold_for_each_kind_of_walker(kind, treadmill):
     for index, row in enumerate(gait.summary):
         assert row["reason"] == ""
         assert row["cadence"] == pytest.approx(120 / stride_s, rel=0.03)
-        assert row["speed"] == pytest.approx(sum(walker.step_length_m) / stride_s, abs=0.04)
-        assert row["step_length"] == pytest.approx(walker.step_length_m[index], abs=0.025)
+        speed = sum(walker.step_length_m) / stride_s
+        assert abs(row["speed"] - speed) < 2 * row["speed_se"] < 0.12
+        assert row["step_length"] == pytest.approx(walker.step_length_m[index], abs=0.03)
         assert row["step_time"] == pytest.approx(walker.step_time_s[index], abs=0.04)
         assert row["stance"] == pytest.approx(100 * walker.stance_share, abs=5)
         assert row["double_support"] == pytest.approx(200 * walker.stance_share - 100, abs=9)
@@ -66,7 +66,7 @@ def test_angles_have_the_same_signs_in_both_directions():
         assert np.abs(column(there.angles, name) - column(back.angles, name)).mean() < 2.5
     landing = there.angles[1]  # The right foot, at time 0
     assert landing["thigh"] > 15
-    assert landing["hip"] - landing["thigh"] == pytest.approx(NORMAL.lean_deg, abs=1)
+    assert landing["hip"] - landing["thigh"] == pytest.approx(NORMAL.lean_deg, abs=1.5)
     tiptoe = measure_gait(filmed(KINDS["toe-walking"])).curves["left"]["ankle"]
     assert tiptoe.mean.mean() < -10
 

@@ -2,14 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 
 import numpy as np
 
 Box = tuple[float, float, float, float]  # x, y, width, height
 
 
+class Drawable:
+    """A result that draws itself in a notebook."""
+
+    def _repr_html_(self) -> str | None:
+        # The one import from a higher layer, made only when a notebook asks.
+        return import_module("shapewalk.view.notebook").as_html(self)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Body:
+class Body(Drawable):
     """One person in one picture.
 
     `parts` maps a part's name to its `(n, 2)` polygon; their union is the silhouette. `joints`
@@ -31,7 +40,7 @@ class Body:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class KeyPose:
+class KeyPose(Drawable):
     """One person at the widest moment of a step, or at another action's key frame.
 
     `time` may fall between frames, and `frame` is the nearest. `cost` is lower for a better

@@ -101,8 +101,13 @@ class Walker:
             elbow_deg=varied(kind.elbow_deg, 0.5, 1.8),
             turn_deg=rng.choice([-180, -90, 90, 180]),
         )
-        change = rng.choice(["", "starts_s", "stops_s", "turns_s"], p=[0.76, 0.08, 0.08, 0.08])
-        return replace(walker, **{change: rng.uniform(0, 4)}) if change else walker
+        change, at = rng.choice(4, p=[0.76, 0.08, 0.08, 0.08]), rng.uniform(0, 4)
+        changed = (
+            replace(walker, starts_s=at),
+            replace(walker, stops_s=at),
+            replace(walker, turns_s=at),
+        )
+        return (walker, *changed)[change]
 
     def footsteps(self, start_s: float, end_s: float) -> list[Footstep]:
         """The true landings between two times."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from shapewalk.body.anatomy import SIDES
 from shapewalk.gait.side_view import SideView
-from shapewalk.gait.signals import filled, median_seen, smoothed, stretches
+from shapewalk.gait.signals import filled, smoothed, stretches
 
 GRID_S = 0.004
 MAX_GAP_S = 0.4  # A foot unseen for longer may have taken a step.
@@ -26,7 +26,7 @@ NOISE_MARGIN = 4  # Standard deviations of the ankle that a swing of the reach m
 # which it falls behind the pelvis at the event. Set on laboratory walks with known events.
 LANDING_POINT, LANDING_SLIP = (0.5, 0.25, 0.25), 0.25
 LEAVING_POINT, LEAVING_SLIP = (0.3, 0.0, 0.7), -0.1
-LANDING_LAG_S = 0.026  # A foot comes to rest too gently to time, so it is timed while it brakes.
+LANDING_LAG_S = 0.031  # A foot comes to rest too gently to time, so it is timed while it brakes.
 RULE_SD_S = 0.02  # How far those rules stray from laboratory events, given perfect joints.
 TIMING_PER_NOISE = 0.5  # The error in time, over the time the body takes to cover one ankle SD.
 
@@ -39,7 +39,7 @@ class Landing:
     heel_strike: float
     toe_off: float
     sd_s: float
-    stance_s: float  # Usual for this foot, where the toe off is not known.
+    stance_s: float  # Usual for this foot.
     pass_number: int
 
 
@@ -63,7 +63,7 @@ def _landings_in(view: SideView, side: str, other: str, frames: np.ndarray) -> l
     def reach(shares: tuple[float, ...], sigma_s: float) -> np.ndarray:
         return smoothed(grid, np.interp(grid, times, ankle + np.dot(shares, offsets)), sigma_s)
 
-    noise = np.nan_to_num(median_seen(view.sd_ahead(side, "ankle")[frames]))
+    noise = view.sd_ahead(side, "ankle", times[0], times[-1])
     rough = reach(LANDING_POINT, SEARCH_SMOOTHING_S)
     turns = _turning_points(rough, max(MIN_REACH_SWING, NOISE_MARGIN * noise))
     falls = [(start, end) for start, end in pairwise(turns) if rough[start] > rough[end]]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from shapewalk.body.anatomy import SIDES
-from shapewalk.body.results import JointPaths
+from shapewalk.body.results import Drawable, JointPaths
 from shapewalk.errors import InputError
 from shapewalk.gait.angles import LegAngles, leg_angles
 from shapewalk.gait.cycles import Curve, cycle_measures, cycles_of, mean_curves
@@ -32,7 +32,7 @@ COMMON_FAULT_SHARE = 0.1  # A fault in this share of the frames is named when a 
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Gait:
+class Gait(Drawable):
     """One person's gait.
 
     `angles`, `steps` and `summary` are the rows of the CSV files of those names, as dictionaries
@@ -117,7 +117,7 @@ def _why_missing(leg: LegAngles, steps: Sequence[Step], fault: Reason | None) ->
 
 
 def _summary_cells(own: Mapping[str, Mean], other: Mapping[str, Mean]) -> Row:
-    cells = {}
+    cells: dict[str, float] = {}
     for name in MEANS:
         cells |= {name: own[name].value, f"{name}_sd": own[name].sd, f"{name}_se": own[name].se}
     for name in COMPARED:

@@ -7,7 +7,7 @@ import numpy as np
 from shapewalk.body.anatomy import JOINT_INDEX
 from shapewalk.body.motion import both
 from shapewalk.body.results import JointPaths
-from shapewalk.gait.signals import filled, mean_seen, ratio, smoothed
+from shapewalk.gait.signals import filled, mean_seen, median_seen, ratio, smoothed
 
 # Shank, thigh, pelvis to neck and neck to head, as shares of standing height. People differ less
 # in the sum than in any one, and the sum holds in a crouch.
@@ -47,8 +47,11 @@ class SideView:
     def joint(self, side: str, name: str) -> np.ndarray:
         return self.points[:, JOINT_INDEX[f"{side}_{name}"]]
 
-    def sd_ahead(self, side: str, name: str) -> np.ndarray:
-        return np.sqrt(self.covariances[:, JOINT_INDEX[f"{side}_{name}"], 0, 0])
+    def sd_ahead(self, side: str, name: str, start_s: float, end_s: float) -> float:
+        """A joint's usual standard deviation along the walk, from one time to another."""
+        span = slice(self.frame_at(start_s), self.frame_at(end_s) + 1)
+        variances = self.covariances[span, JOINT_INDEX[f"{side}_{name}"], 0, 0]
+        return float(np.sqrt(np.nan_to_num(median_seen(variances))))
 
     def frame_at(self, time: float) -> int:
         """The index of the first frame from this time on, or of the last."""
@@ -148,7 +151,7 @@ def _floor_slope(path: np.ndarray, passes: np.ndarray) -> np.ndarray:
     slope = np.zeros(len(path))
     for spell in np.split(np.arange(len(path)), np.diff(passes).nonzero()[0] + 1):
         if passes[spell[0]] >= 0 and np.ptp(path[spell, 0]) >= MIN_LEVELLING_TRAVEL:
-            angle = np.arctan(np.polyfit(*path[spell].T, 1)[0])
+            angle = np.arctan(np.polyfit(path[spell, 0], path[spell, 1], 1)[0])
             slope[spell] = angle if abs(np.degrees(angle)) <= MAX_SLOPE_DEG else 0
     return slope
 

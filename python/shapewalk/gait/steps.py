@@ -1,5 +1,6 @@
 """Landings joined into bouts of walking, and the times and lengths of each step."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -95,9 +96,9 @@ def _steps_of(
     view: SideView, bout: Sequence[Landing], usual_s: float, watched: np.ndarray
 ) -> Iterator[Step]:
     strikes, offs, sds = np.array([(a.heel_strike, a.toe_off, a.sd_s) for a in bout]).T
-    places, place_sds = footprints(view, bout)
+    places, place_sds, ground_sd = footprints(view, bout)
     slant = view.slant[view.frame_at(strikes[0])]
-    scale_sd = float(np.hypot(SCALE_SD, np.tan(slant) * SLANT_SD))
+    scale_sd = math.hypot(SCALE_SD, ground_sd, np.tan(slant) * SLANT_SD)
 
     def since(values: np.ndarray, sd: np.ndarray, back: int, share_sd: float = 0) -> np.ndarray:
         change = values - _earlier(values, back)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from shapewalk.body.results import Body, JointPaths, KeyPose
+from shapewalk.body.results import Body, Drawable, JointPaths, KeyPose
 from shapewalk.gait import Gait, measure_gait
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Track:
+class Track(Drawable):
     """One person: a body for each frame of `paths`, and their key poses. Numbers start at 1."""
 
     number: int

@@ -1,0 +1,87 @@
+"""A few moments of each track, with the piece of the picture around the person."""
+
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from shapewalk.body.results import Body
+from shapewalk.gait import Gait
+from shapewalk.scene.frames import Frame
+from shapewalk.tracking.track import Track
+
+STILLS = 8
+MAX_STRIPS = 24  # Keeps the report of a crowd small enough to send.
+STILL_HEIGHT_PX = 280
+MARGIN, ASPECT = 0.07, 0.62  # Of the body's height: room above and below, and for a long step.
+
+
+@dataclass(eq=False)
+class Still:
+    """A body, the window around it as left, top, width and height, and perhaps the picture."""
+
+    body: Body
+    window: tuple[float, float, float, float]
+    picture_window: tuple[float, float, float, float] | None = None
+    jpeg_base64: str = ""
+
+    @classmethod
+    def around(cls, body: Body) -> "Still":
+        x, y, width, height = body.box
+        across, down = max(width * (1 + MARGIN), ASPECT * height), height * (1 + 2 * MARGIN)
+        return cls(body, (x + (width - across - 1) / 2, y + (height - down - 1) / 2, across, down))
+
+    def cut_from(self, frame: Frame) -> None:
+        corner, size = np.reshape(self.window, (2, 2))
+        corners = (np.array([corner, corner + size]) - frame.origin) / frame.scale + [[0], [2]]
+        (left, top), (right, bottom) = np.maximum(corners, 0).astype(int)
+        piece = frame.image[top:bottom, left:right]
+        if not piece.size:
+            return
+        extent = np.array(piece.shape[1::-1])
+        if len(piece) > STILL_HEIGHT_PX:
+            reduced = np.maximum(extent * STILL_HEIGHT_PX // len(piece), 1)
+            piece = cv2.resize(piece, reduced.tolist(), interpolation=cv2.INTER_AREA)
+        x, y = frame.displayed(np.array([left, top]) - 0.5)
+        self.picture_window = (x, y, extent[0] * frame.scale, extent[1] * frame.scale)
+        encoded = cv2.imencode(".jpg", piece, [cv2.IMWRITE_JPEG_QUALITY, 80])[1]
+        self.jpeg_base64 = b64encode(encoded).decode()
+
+
+def stills_of(track: Track, gait: Gait) -> list[Still]:
+    """Evenly through the middle one of the steady strides, or else through the whole track."""
+    times = track.paths.times
+    strides = [step for step in gait.steps if step["steady"] and step["stride_time"]]
+    start, end = times[0], times[-1]
+    if strides:
+        middle = strides[len(strides) // 2]
+        start, end = middle["heel_strike"] - middle["stride_time"], middle["heel_strike"]
+    places = np.interp(np.linspace(start, end, STILLS), times, np.arange(len(times)))
+    bodies = (track.bodies[index] for index in np.unique(np.rint(places).astype(int)).tolist())
+    return [Still.around(body) for body in bodies if body.parts]
+
+
+class Filmstrips:
+    """The stills of the tracks with most steps, by track number.
+
+    They hold outlines only, until a pass over the clip goes through `watching`. Any pass will do,
+    such as the overlay's, so the report need not decode the video again.
+    """
+
+    def __init__(self, tracks: Sequence[Track], gaits: Sequence[Gait]) -> None:
+        ranked = sorted(zip(tracks, gaits, strict=True), key=lambda pair: -len(pair[1].steps))
+        self.stills = {track.number: stills_of(track, gait) for track, gait in ranked[:MAX_STRIPS]}
+
+    def watching(self, frames: Iterable[Frame]) -> Iterator[Frame]:
+        """The same frames, with the stills' pictures cut from them as they go by."""
+        wanted = defaultdict(list)
+        for stills in self.stills.values():
+            for still in stills:
+                wanted[still.body.frame].append(still)
+        for frame in frames:
+            for still in wanted.get(frame.index, ()):
+                still.cut_from(frame)
+            yield frame

@@ -1,0 +1,27 @@
+"""`report.html`: one file that needs no network, and holds no script."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import shapewalk
+from shapewalk.gait import Gait
+from shapewalk.view.filmstrip import Filmstrips
+from shapewalk.view.pages import render
+
+
+def write_report(
+    path: Path, gaits: Sequence[Gait], filmstrips: Filmstrips, run: Mapping[str, Any]
+) -> None:
+    """Write the report. `run` is what `run.json` will hold, with any `notes` and `problem`.
+
+    Make `Filmstrips(tracks, gaits)` first, and send a pass over the clip through its `watching`.
+    """
+    page = render(
+        "report.html",
+        gaits=sorted(gaits, key=lambda gait: not gait.steps),
+        stills=filmstrips.stills,
+        run=run,
+        version=shapewalk.__version__,
+    )
+    path.write_text(page, encoding="utf-8", errors="backslashreplace")

@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 import pytest
-
 from shapewalk.kernels.resampling import stratified_resample
 from shapewalk.kernels.triangles import triangle_pixel_counts
 
@@ -29,7 +28,7 @@ def test_stratified_resampling(compare, who, count):
 def mask_and_triangles():
     rng = np.random.default_rng(0)
     mask = (cv2.resize(rng.random((48, 64)), (640, 480)) > 0.5).astype(np.uint8)
-    centres = rng.uniform((20, 20), (620, 460), (10**4, 1, 2))
+    centres = rng.uniform((21, 21), (619, 459), (10**4, 1, 2))
     return mask, centres + rng.uniform(-20, 20, (10**4, 3, 2))
 
 

@@ -42,6 +42,14 @@ def test_tracks_read_back_whole(video, job):
     assert len(written) > 5
 
 
+def test_the_report_shows_pictures_from_the_clip_unless_only_data_is_wanted(tmp_path, job):
+    video = encode(tmp_path / "walk.mp4", numbered_frames(150))
+    track_into(video, Job(out=job.out), stage=lambda clip: [walking_track(1)])
+    assert "data:image/jpeg" in (job.out / "report.html").read_text(encoding="utf-8")
+    track_into(video, job, stage=lambda clip: [walking_track(1)])
+    assert not {"report.html", "overlay.mp4"} & {path.name for path in job.out.iterdir()}
+
+
 def test_contours_run_in_order_of_frame(video, job):
     track_into(video, job, stage=lambda clip: [a_track(2, [1, 2]), a_track(1, [0, 2])])
     lines = map(json.loads, (job.out / "contours.jsonl").read_text().splitlines())

@@ -14,6 +14,7 @@ from shapewalk.io.folder import OutputFolder
 from shapewalk.io.images import is_image, write_image
 from shapewalk.io.results import ARRAYS, CONTOURS, KEY_POSES, write_poses
 from shapewalk.io.video import Clip, open_video
+from shapewalk.scene.frames import Frame
 from shapewalk.view.overlay import overlay_frames
 from shapewalk.workflows.job import Job, Outcome, counted
 
@@ -83,14 +84,18 @@ class Run:
         with tempfile.TemporaryFile(dir=self.staging) as unordered:
             yield ContourWriter(unordered, timed=self.clip.timed)
 
-    def draw_overlay(self, key_poses: Sequence[KeyPose] = ()) -> None:
-        """Draw the staged contours and these key poses, in a last pass over the clip."""
+    def draw_overlay(
+        self,
+        key_poses: Sequence[KeyPose] = (),
+        through: Callable[[Iterable[Frame]], Iterable[Frame]] = iter,
+    ) -> None:
+        """Draw the staged contours and these key poses, in a last pass that `through` may share."""
         if self.job.data_only:
             return
         self.activity = "Drawing"
         contours, path = self.staging / CONTOURS, self.staging / self.overlay
         bodies = read_contours(contours) if contours.exists() else ()
-        drawn = overlay_frames(self.clip.read(max_pixels=OVERLAY_PIXELS), bodies, key_poses)
+        drawn = overlay_frames(through(self.clip.read(max_pixels=OVERLAY_PIXELS)), bodies, key_poses)
         if is_image(path):
             for _, image in drawn:
                 write_image(path, image)

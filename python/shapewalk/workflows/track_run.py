@@ -10,9 +10,11 @@ from shapewalk.gait import Gait
 from shapewalk.io.results import ARRAYS, CONTOURS, GAIT_TABLES, KEY_POSES, write_gait, write_poses
 from shapewalk.io.video import Clip
 from shapewalk.tracking.track import Track
+from shapewalk.view.filmstrip import Filmstrips
 from shapewalk.workflows.job import Job, Outcome, counted
 from shapewalk.workflows.run import Run, started
 
+REPORT = "report.html"
 MAX_LISTED = 8  # Tracks in the printed summary; the tables hold them all.
 
 
@@ -30,7 +32,7 @@ def track_into(
     `height` is that of the chosen people, or else of the only one who walks. `ticket` is a
     batch's note in `run.json`. `stage` stands in for the tracker.
     """
-    names = [CONTOURS, KEY_POSES, ARRAYS, *GAIT_TABLES]
+    names = [CONTOURS, KEY_POSES, ARRAYS, *GAIT_TABLES, *[REPORT] * (not job.data_only)]
     with started("track", source, job, names, {"height": height, "person": sorted(people)}) as run:
         tracks = _stored_tracks(run, stage or (lambda clip: _followed(clip, job)), people)
         gaits = [track.gait() for track in tracks]
@@ -53,7 +55,12 @@ def track_into(
         poses = sorted((p for track in tracks for p in track.key_poses), key=lambda p: p.time)
         write_poses(run.staging, poses, tracks)
         write_gait(run.staging, gaits)
-        run.draw_overlay(poses)
+        if not job.data_only:
+            from shapewalk.view.report import write_report  # Its libraries are slow to load.
+
+            filmstrips = Filmstrips(tracks, gaits)
+            run.draw_overlay(poses, filmstrips.watching)
+            write_report(run.staging / REPORT, gaits, filmstrips, run.described())
         return run.finish(*_summary(gaits, len(run.clip)), *notes)
 
 

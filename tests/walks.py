@@ -44,14 +44,6 @@ def filmed(walker, *, seconds=5.0, fps=30, heading=0.0, treadmill=False, noise_p
     return paths_of(times, camera.project(poses)[..., :2], headings, noise_px, seed)
 
 
-def peak_knee(walker, side):
-    """The true greatest flexion of this knee, in degrees."""
-    poses = walker.joints(np.arange(0, 2, 0.01))
-    hip, ankle = (poses[:, JOINTS.index(f"{side}_{name}")] for name in ("hip", "ankle"))
-    reach = np.linalg.norm(hip - ankle, axis=1).min() / (walker.leg_share * walker.height_m)
-    return 2 * np.degrees(np.arccos(reach))
-
-
 def true_tracks(scene):
     """Each actor of a rendered scene as a perfect tracker would give them, and the frames."""
     shots, tracks = list(scene.shots()), []

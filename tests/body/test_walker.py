@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from shapewalk.body.anatomy import JOINT_INDEX, SIDES
 from shapewalk.body.walker import Walker
-from walks import peak_knee
 
 TIMES = np.arange(0, 6, 0.01)
 WALKERS = [*Walker.kinds().values(), *(Walker.random(np.random.default_rng(n)) for n in range(30))]
@@ -42,7 +41,7 @@ def test_a_foot_in_stance_rests_on_the_floor_without_sliding():
 def test_each_knee_folds_as_far_as_asked(kind):
     walker = Walker.kinds()[kind]
     # Clearing the floor can take a little more.
-    assert [peak_knee(walker, side) for side in SIDES] == pytest.approx(
+    assert [walker.peak_knee_deg(side) for side in SIDES] == pytest.approx(
         walker.swing_knee_deg, abs=7
     )
 

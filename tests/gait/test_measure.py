@@ -8,7 +8,7 @@ from shapewalk import InputError
 from shapewalk.body.anatomy import JOINT_INDEX, JOINTS, SIDES
 from shapewalk.body.walker import Walker
 from shapewalk.gait import ANGLE_COLUMNS, STEP_COLUMNS, SUMMARY_COLUMNS, measure_gait
-from walks import filmed, peak_knee
+from walks import filmed
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -51,7 +51,7 @@ def test_means_hold_for_each_kind_of_walker(kind, treadmill):
         assert row["step_time"] == pytest.approx(walker.step_time_s[index], abs=0.04)
         assert row["stance"] == pytest.approx(100 * walker.stance_share, abs=5)
         assert row["double_support"] == pytest.approx(200 * walker.stance_share - 100, abs=9)
-        assert row["knee_peak"] == pytest.approx(peak_knee(walker, row["side"]), abs=5)
+        assert row["knee_peak"] == pytest.approx(walker.peak_knee_deg(row["side"]), abs=5)
 
 
 def test_a_stiff_knee_shows_in_the_symmetry_of_its_own_side():

@@ -38,6 +38,14 @@ class Body(Drawable):
         """The tight box around the silhouette."""
         return box_around(np.vstack(list(self.parts.values())))
 
+    def back_to_front(self) -> list[tuple[str, np.ndarray]]:
+        """Each part's name and polygon, in the order to draw them. The near arm comes last."""
+
+        def depth(name: str) -> tuple[int, bool]:
+            return ("far" not in name) + ("near" in name), name.startswith("near") and "arm" in name
+
+        return [(name, self.parts[name]) for name in sorted(self.parts, key=depth)]
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class KeyPose(Drawable):

@@ -9,7 +9,7 @@ from math import inf
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapewalk.body.anatomy import SIDES
+from shapewalk.body.anatomy import JOINT_INDEX, SIDES
 from shapewalk.body.footprints import Footprints, Footstep, FootTrack, forward, rightward
 
 UP = np.array([0.0, 1.0, 0.0])
@@ -113,6 +113,13 @@ class Walker:
         """The true landings between two times."""
         steps = self._footprints(np.array([start_s, end_s])).footsteps()
         return [step for step in steps if start_s <= step.heel_strike <= end_s]
+
+    def peak_knee_deg(self, side: str) -> float:
+        """The true greatest flexion of a knee, in the stride from time 0."""
+        poses = self.joints(np.linspace(0, sum(self.step_time_s), 200))
+        hip, ankle = (poses[:, JOINT_INDEX[f"{side}_{name}"]] for name in ("hip", "ankle"))
+        reach = np.linalg.norm(hip - ankle, axis=1).min() / (self.leg_share * self.height_m)
+        return float(2 * np.degrees(np.arccos(reach)))
 
     def headings(self, times: ArrayLike) -> np.ndarray:
         """Where the body faces, in degrees: 0 toward +x, 90 toward −z."""

@@ -66,8 +66,8 @@ def cycle_plots(gait: Gait) -> Iterator[Plot]:
 def coloured_parts(body: Body) -> Iterator[tuple[str, str]]:
     """Each part's points and CSS colour, the far ones first."""
     colours = {part.name: "#{2:02x}{1:02x}{0:02x}".format(*part.colour) for part in PARTS}
-    for name in sorted(body.parts, key=lambda name: ("far" not in name) + ("near" in name)):
-        yield svg_points(body.parts[name]), colours.get(name, "#999999")
+    for name, polygon in body.back_to_front():
+        yield svg_points(polygon), colours.get(name, "#999999")
 
 
 def svg_points(points: np.ndarray) -> str:

@@ -1,0 +1,40 @@
+from dataclasses import replace
+
+import pytest
+from shapewalk.io.export import export
+from shapewalk.io.results import load
+from shapewalk.workflows.job import Job
+from shapewalk.workflows.track_run import track_into
+from walks import small_scene, true_tracks
+
+UNSEEN = range(30, 36)  # Frames in which the first person's left wrist is hidden.
+
+
+@pytest.fixture(scope="session")
+def scene():
+    return small_scene("stiff-right", "normal", seconds=3)
+
+
+@pytest.fixture(scope="session")
+def results(scene, tmp_path_factory):
+    """Two people going opposite ways, both said to be 1.72 m tall."""
+    folder = tmp_path_factory.mktemp("export")
+    scene.write_video(folder / "my walk.mp4")
+    tracks, _ = true_tracks(scene)
+    for frame in UNSEEN:
+        tracks[0].paths.positions[frame, 4] = float("nan")
+        del tracks[0].bodies[frame].joints["left_wrist"]
+    job = Job(out=folder / "results", data_only=True)
+    track_into(folder / "my walk.mp4", job, height=1.72, people={1, 2}, stage=lambda _: tracks)
+    return load(job.out)
+
+
+@pytest.fixture
+def exported(results, tmp_path):
+    """Exports the results, perhaps with changes to `run.json`, and gives the path."""
+
+    def write(format, name, run=None, **options):
+        export(replace(results, run=results.run | (run or {})), format, tmp_path / name, **options)
+        return tmp_path / name
+
+    return write

@@ -15,6 +15,7 @@ from shapewalk.errors import InputError
 from shapewalk.workflows.job import DEFAULT_SEED, HEIGHT_LIMITS_M, MAX_DEFAULT_THREADS, Job, Outcome
 
 MAX_THREADS = 256
+MIN_RATE = 0.01
 
 
 class Preset(StrEnum):
@@ -39,7 +40,14 @@ def box_option(help: str) -> Any:
 
 
 def _option(metavar: str, help: str, **settings: Any) -> Any:
-    return typer.Option(metavar=metavar, help=help, **settings)
+    return typer.Option(metavar=metavar, help=help, callback=_finite, **settings)
+
+
+def _finite(value: Any) -> Any:
+    """NaN would pass a check of range."""
+    if isinstance(value, float) and not math.isfinite(value):
+        raise typer.BadParameter(f"{value} is not a finite number.")
+    return value
 
 
 Video = Annotated[
@@ -51,9 +59,11 @@ End = Annotated[float | None, _option("SECONDS", "Stop here, as a player counts.
 Region = Annotated[Any, box_option("Look only in this part of the picture, in pixels.")]
 Fps = Annotated[
     float | None,
-    _option("RATE", "Frames per second: needed for a folder; overrides a video's timestamps."),
+    _option("RATE", "Frames a second: needed for a folder; overrides timestamps.", min=MIN_RATE),
 ]
-Slowmo = Annotated[float, _option("FACTOR", "How many times slower than life the video plays.")]
+Slowmo = Annotated[
+    float, _option("FACTOR", "How many times slower than life the video plays.", min=MIN_RATE)
+]
 Threads = Annotated[
     int | None,
     _option(

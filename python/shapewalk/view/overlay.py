@@ -157,7 +157,8 @@ class _Canvas:
 
 
 def _bones() -> dict[Colour, list[tuple[str, str]]]:
-    bones = {WHITE: [("head", "neck"), *(("neck", f"{side}_hip") for side in SIDES)]}
+    trunk = [("neck", f"{side}_{limb[0]}") for side in SIDES for limb in (ARM, LEG)]
+    bones = {WHITE: [("head", "neck"), *trunk]}
     for side, colour in SIDE_COLOURS.items():
         limbs = ([f"{side}_{name}" for name in limb] for limb in (ARM, LEG))
         bones[colour] = [bone for limb in limbs for bone in pairwise(limb)]

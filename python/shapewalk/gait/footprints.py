@@ -79,7 +79,7 @@ def _ground_speed(
     steps = mean_seen(np.array(gaps), axis=1) + median_seen(np.array(soles))
     times, durations = rests[1:, 0], np.diff(rests.mean(axis=1))
     speeds = (np.diff(places) - steps) / durations
-    overall, walking = mean_seen(speeds), abs(mean_seen(steps / durations))
+    overall, walking = float(mean_seen(speeds)), abs(mean_seen(steps / durations))
 
     if np.isnan(overall):
         # With no heels or toes in sight, only a walk past a fixed camera can be measured.

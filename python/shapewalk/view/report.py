@@ -1,10 +1,10 @@
 """`report.html`: one file that needs no network, and holds no script."""
 
 from collections.abc import Mapping, Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import shapewalk
 from shapewalk.gait import Gait
 from shapewalk.view.filmstrip import Filmstrips
 from shapewalk.view.pages import render
@@ -22,6 +22,6 @@ def write_report(
         gaits=sorted(gaits, key=lambda gait: not gait.steps),
         stills=filmstrips.stills,
         run=run,
-        version=shapewalk.__version__,
+        version=version("shapewalk"),
     )
     path.write_text(page, encoding="utf-8", errors="backslashreplace")

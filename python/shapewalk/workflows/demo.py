@@ -21,7 +21,7 @@ from shapewalk.workflows.track_run import track_into
 
 VIDEO = "demo-walk.mp4"
 WALKER = Walker(step_length_m=(0.58, 0.58), step_time_s=(0.58, 0.58), swing_knee_deg=(62, 32))
-FIGURE_SEED = 4
+FIGURE_SEED = 6
 
 
 def demo_scene() -> RenderedScene:
@@ -32,7 +32,7 @@ def demo_scene() -> RenderedScene:
         seconds=4.8,
         size=(854, 480),
         height_px=250,
-        seed=1,
+        seed=4,
     )
 
 

@@ -158,7 +158,7 @@ class RenderedScene:
         labels = folder / ("parts" if len(self.actors) == 1 else "masks")
         folder.mkdir(parents=True)
         labels.mkdir()
-        rows = defaultdict(list)
+        rows = defaultdict[str, list](list)
 
         def labelled() -> Iterator[tuple[float, np.ndarray]]:
             for frame, shot in enumerate(self.shots()):
@@ -234,8 +234,8 @@ class RenderedScene:
             parts=seen(parts, cv2.INTER_NEAREST),
             joints=self.camera.project(poses)[..., :2] @ view[:, :2].T + view[:, 2],
             whole=[
-                person not in cut and np.count_nonzero(people == person) > MIN_SCORED_SHARE * area
-                for person, area in enumerate(areas, 1)
+                person not in cut and int((people == person).sum()) > MIN_SCORED_SHARE * area
+                for person, area in enumerate(areas.tolist(), 1)
             ],
         )
 

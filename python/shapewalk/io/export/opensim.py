@@ -47,7 +47,7 @@ def write_trc(selection: Selection, path: Path) -> None:
     about |= {"NumMarkers": len(names)}
     units = {"Units": "px" if height is None else "m"}
     original = {"OrigDataRate": rate, "OrigDataStartFrame": 1, "OrigNumFrames": len(rows)}
-    header = [
+    header: list[list[object]] = [
         ["PathFileType", 4, "(X/Y/Z)", f"{selection.name}.trc"],
         [*about, *units, *original],
         [*about.values(), *units.values(), *original.values()],

@@ -16,6 +16,7 @@ constexpr int kMaxBins = 32;
 constexpr int kMaxReach =
     1024;  // Of a searched shape from its centre. Larger ones go up a pyramid.
 constexpr int kMaxArea = 64;
+constexpr int kMaxShortlist = 16;
 constexpr int kMaxPoints = 256;  // In a searched silhouette: their costs add up in 16 bits.
 constexpr int kMaxSilhouettes = 15;
 constexpr ptrdiff_t kMaxPlaneBytes = ptrdiff_t{1} << 31;
@@ -121,7 +122,8 @@ ShapeTree make_tree(Array<int32_t> points, Array<int32_t> areas, Array<int32_t> 
 }
 
 py::tuple search(const ShapeTree& tree, py::tuple planes, std::array<int, 4> region, float max_cost,
-                 int max_matches, float group_slack, float bound_share) {
+                 int max_matches, std::tuple<float, float, int, bool> shortcuts) {
+  const auto [group_slack, bound_share, shapes_per_cell, middle_first] = shortcuts;
   require(std::ssize(planes) == tree.silhouettes(), "each silhouette needs its planes");
   std::vector<const CostPlanes*> frames;
   for (const py::handle frame : planes) frames.push_back(&frame.cast<const CostPlanes&>());
@@ -135,12 +137,13 @@ py::tuple search(const ShapeTree& tree, py::tuple planes, std::array<int, 4> reg
           "region is empty or off the picture");
   require(between(max_cost, 0, 1) && between(group_slack, 0, 1) && between(bound_share, 0, 1),
           "costs and shares lie between 0 and 1");
+  require(between(shapes_per_cell, 0, kMaxShortlist), "shapes_per_cell is out of range");
   std::vector<ShapeMatch> matches;
   {
     py::gil_scoped_release released;
-    const SearchOptions options{left,     top,         right,       bottom,
-                                max_cost, max_matches, group_slack, bound_share};
-    matches = search_shapes(tree, frames, options, signal_poll());
+    const Shortcuts taken{group_slack, bound_share, shapes_per_cell, middle_first};
+    matches = search_shapes(tree, frames, {left, top, right, bottom, max_cost, max_matches, taken},
+                            signal_poll());
   }
   const py::ssize_t count = std::ssize(matches);
   Array<int32_t> shapes(count), places({count, std::ssize(frames), py::ssize_t{2}});

@@ -18,15 +18,16 @@ void sum_strip(const uint8_t* bounds, std::span<const ptrdiff_t> offsets, uint16
 
 }  // namespace
 
-ShapeBounds::ShapeBounds(const ShapeTree& tree, std::span<const CostPlanes* const> frames)
-    : tree_(tree), frames_(frames), silhouettes_(frames.size()) {
+ShapeBounds::ShapeBounds(const ShapeTree& tree, std::span<const CostPlanes* const> frames, int side)
+    : tree_(tree), frames_(frames), silhouettes_(frames.size()), side_(side) {
   const PlaneLayout& layout = frames[0]->layout();
   row_cells_ = static_cast<int>(layout.stride() / kCell);
   const int reach = cells_reached(std::ranges::max(tree.shapes(), {}, &Shape::area).area);
   lead_ = reach * (row_cells_ + 1) / kStripCells + 1;
   const size_t strips = 2 * lead_ + 2 + layout.plane_rows() / kCell * row_cells_ / kStripCells;
-  for (size_t index = 0; index < frames.size(); ++index) {
-    if (index == frames.size() / 2) continue;
+  const int middle = tree.silhouettes() / 2;
+  for (int index = middle - side; index <= middle + side; ++index) {
+    if (index == middle) continue;
     silhouettes_[index].sums.resize(strips * kStripCells);
     silhouettes_[index].summed_for.resize(strips, -1);
   }
@@ -34,7 +35,8 @@ ShapeBounds::ShapeBounds(const ShapeTree& tree, std::span<const CostPlanes* cons
 
 void ShapeBounds::select(int shape) {
   shape_ = shape;
-  for (int index = 0; index < tree_.silhouettes(); ++index) {
+  const int middle = tree_.silhouettes() / 2;
+  for (int index = middle - side_; index <= middle + side_; ++index) {
     const auto points = tree_.silhouette(shape, index);
     silhouettes_[index].offsets.resize(points.size());
     std::ranges::transform(points, silhouettes_[index].offsets.begin(),
@@ -45,10 +47,12 @@ void ShapeBounds::select(int shape) {
 int ShapeBounds::strip(int index, uint16_t* sums) {
   const int middle = tree_.silhouettes() / 2;
   sum_strip(frames_[middle]->bounds() + index * kStripCells, silhouettes_[middle].offsets, sums);
-  for (int silhouette = 0; silhouette < tree_.silhouettes(); ++silhouette) {
+  for (int silhouette = middle - side_; silhouette <= middle + side_; ++silhouette) {
     if (silhouette != middle) add_least_nearby(silhouette, index, sums);
   }
-  return *std::min_element(sums, sums + kStripCells);
+  uint16_t least = 0xffff;
+  for (int cell = 0; cell < kStripCells; ++cell) least = std::min(least, sums[cell]);
+  return least;
 }
 
 // Eq. 4 on the bounds. The sum saturates, which leaves it a lower bound.

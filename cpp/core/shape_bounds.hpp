@@ -11,7 +11,8 @@ namespace shapewalk {
 // Cells are numbered row by row, margins included, so that a strip may run on into the next row.
 class ShapeBounds {
  public:
-  ShapeBounds(const ShapeTree& tree, std::span<const CostPlanes* const> frames);
+  // Only the silhouettes within `side` of the middle one count.
+  ShapeBounds(const ShapeTree& tree, std::span<const CostPlanes* const> frames, int side);
 
   void select(int shape);
 
@@ -31,7 +32,7 @@ class ShapeBounds {
   const ShapeTree& tree_;
   std::span<const CostPlanes* const> frames_;
   std::vector<Silhouette> silhouettes_;
-  int row_cells_, lead_, shape_ = -1;
+  int side_, row_cells_, lead_, shape_ = -1;
 };
 
 }  // namespace shapewalk

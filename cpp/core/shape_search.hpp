@@ -9,13 +9,19 @@
 
 namespace shapewalk {
 
+// Each may lose matches. As they stand here, the result is an exhaustive search's.
+struct Shortcuts {
+  float group_slack = 1;      // A shape's bound is taken to be within this of its leader's.
+  float bound_share = 1;      // A match's bound is taken to be at most this share of its cost.
+  int shapes_per_cell = 0;    // If not 0, a cell tries only this many: those of lowest bound.
+  bool middle_first = false;  // The middle silhouette alone picks the matches, as in §3.2.4.
+};
+
 struct SearchOptions {
   int left, top, right, bottom;  // The cells that these pixels touch may hold a template's centre.
   float max_cost;
   int max_matches;
-  // Two shortcuts, which may lose matches. With both at 1 the result is an exhaustive search's.
-  float group_slack;  // A shape's bound is taken to be within this of its leader's.
-  float bound_share;  // A match's bound is taken to be at most this share of its cost.
+  Shortcuts shortcuts;
 };
 
 struct ShapeMatch {

@@ -35,6 +35,5 @@ class ShapeTree:
         region: tuple[int, int, int, int],
         max_cost: float,
         max_matches: int,
-        group_slack: float,
-        bound_share: float,
+        shortcuts: tuple[float, float, int, bool],
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...

@@ -90,7 +90,7 @@ def match(
     other stand for all between them.
 
     A match costs at most `max_cost`, from 0 to 1, and has its centre and half of its outline in the
-    picture. `contrast` is the faintest edge, in grey levels. `exact` turns off the search's two
+    picture. `contrast` is the faintest edge, in grey levels. `exact` turns off the search's
     unsafe shortcuts. For many images, prepare the templates once with `Matcher`.
 
     >>> import numpy as np

@@ -14,7 +14,7 @@ from shapewalk.scene.edges import Neighbour, motion_mask, moving_edges
 from shapewalk.scene.people import SAME_PERSON, overlap
 
 MIN_HEIGHT_PX = 48  # Below this, a shank is under three pixels wide.
-TEMPLATES, POINTS = 24, 64  # Enough to propose. More only sharpen a pose that the network corrects.
+TEMPLATES = 24  # Enough to propose. More only sharpen a pose that the network corrects.
 MAX_COST = 0.62
 MATCHES_PER_REGION = 3
 JOIN_SHARE = 0.03  # Of the frame's height. Moving pieces this close may be one person's.
@@ -24,7 +24,7 @@ MIN_COVER = 0.55  # What moves spans at least this share of a walker's height.
 @lru_cache(maxsize=2)
 def _octave(bank: TemplateBank) -> Octave:
     few = bank.only(slice(TEMPLATES)).shortened(1, bank.gap_s)
-    return Octave(few, MIN_HEIGHT_PX * SIZES, bands=1, points=POINTS)
+    return Octave(few, MIN_HEIGHT_PX * SIZES)
 
 
 def search_moment(

@@ -46,7 +46,7 @@ def frames_needed(frames: FrameSource, options: DetectOptions) -> int:
 
 
 def _followed(frames: FrameSource, options: DetectOptions) -> list[Detection]:
-    finder = StrideFinder(options.bank, exact=options.exact)
+    finder = StrideFinder(options.bank)
     moments = with_plates(spaced(frames, FOLLOW_SPACING_S, options.max_pixels))
     with ThreadPoolExecutor(options.threads) as pool:
         walks = follow_walks(moments, options.templates, pool.map if options.threads > 1 else map)

@@ -128,7 +128,7 @@ class Matcher:
                 continue
             hits = variants.shapes.search(
                 [variants.shapes.planes(field_at(level))],
-                (0, 0, *copies[level].shape[1::-1]),
+                (0, 0, copies[level].shape[1], copies[level].shape[0]),
                 max_cost=min(max_cost + SEARCH_MARGIN, 1),
                 max_matches=2 * int(max_matches) + 2,  # Some will turn out worse, or repeats.
                 exact=exact,

@@ -8,7 +8,7 @@ import numpy as np
 from shapewalk.body.results import Box
 from shapewalk.kernels.chamfer import Field, point_costs
 from shapewalk.keypose.search import Region, ShapeSet
-from shapewalk.keypose.templates import POINTS, TemplateBank
+from shapewalk.keypose.templates import TemplateBank
 from shapewalk.scene.camera import halved
 
 SIZES = 2 ** (np.arange(7) / 7)  # The paper's seven, each 10% larger than the last.
@@ -31,19 +31,15 @@ class Candidate:
 class Octave:
     """`bands` is how many values of `k` serve the sizes. Each needs cost planes of its own."""
 
-    def __init__(
-        self, bank: TemplateBank, heights_px: np.ndarray, *, bands: int, points: int = POINTS
-    ) -> None:
+    def __init__(self, bank: TemplateBank, heights_px: np.ndarray, *, bands: int = 1) -> None:
         self.bank, self.min_height_px = bank, float(heights_px[0])
-        outlines = bank.outlines[:, :, :: POINTS // points]
-        orientations = bank.orientations[:, :, :: POINTS // points]
         area = min(AREA_PER_S * bank.gap_s * (bank.silhouettes // 2), MAX_AREA)
         self._bands = []
         for sizes in np.array_split(heights_px, bands):
             heights = np.repeat(sizes, len(bank))
             shapes = ShapeSet(
-                np.concatenate([outlines * size for size in sizes]),
-                np.concatenate([orientations] * len(sizes)),
+                np.concatenate([bank.outlines * size for size in sizes]),
+                np.concatenate([bank.orientations] * len(sizes)),
                 suppress=np.outer(heights, SUPPRESS),
                 areas=area * heights,
                 scale=sizes.mean() / UNIT_HEIGHT_PX,
@@ -74,7 +70,8 @@ class Octave:
         The fields cover this `level` of the pyramid from `corner` on. If `itemised`, each match
         comes with the cost of each of its points.
         """
-        region = region or (0, 0, *fields[0].distance.shape[::-1])
+        rows, columns = fields[0].distance.shape
+        region = region or (0, 0, columns, rows)
         found = []
         for shapes, heights in self._bands:
             planes = [shapes.planes(field) for field in fields]

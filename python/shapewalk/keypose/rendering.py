@@ -42,7 +42,7 @@ class BankOptions:
     def __post_init__(self) -> None:
         if self.silhouettes not in range(1, MAX_SILHOUETTES + 1, 2):
             raise InputError(
-                f"silhouettes is {self.silhouettes}; expected an odd number up to {MAX_SILHOUETTES}."
+                f"silhouettes is {self.silhouettes}; expected 1, 3, 5 … {MAX_SILHOUETTES}."
             )
         if (
             not 1 <= self.poses * len(self.views) <= MAX_TEMPLATES
@@ -80,7 +80,7 @@ def widest_strides(motion: Motion, options: BankOptions) -> list[int]:
 def render_bank(
     keys: Sequence[tuple[Motion, int]], options: BankOptions, *, walking: bool
 ) -> TemplateBank:
-    """Templates of these key frames. If there are too few, they come round again in other builds."""
+    """Templates of these key frames. Too few of them come round again, in other builds."""
     rng = np.random.default_rng(options.seed)
     camera = Pinhole(
         centre=(CANVAS_PX / 2, CANVAS_PX / 2),

@@ -11,11 +11,19 @@ from shapewalk.kernels.chamfer import CUTOFF, ORIENTATION_WEIGHT, Field, orienta
 BINS = 16  # Rounding turns a normal by 5.6° at most, which costs a point on its edge 0.003.
 LIKENESS = 0.6  # The share of an outline that must lie along a leader's, to join its group.
 
-# The two shortcuts. docs/keyposes.md says what each loses.
-GROUP_SLACK = 0.15
-BOUND_SHARE = 0.7
-
 Region = tuple[int, int, int, int]  # left, top, right, bottom
+
+
+class Shortcuts(NamedTuple):
+    """Unsafe ways to prune; each default turns its own off. docs/keyposes.md says what each loses."""
+
+    group_slack: float = 1.0  # A shape's bound is taken to be within this of its leader's.
+    bound_share: float = 1.0  # A match's bound is taken to be at most this share of its cost.
+    shapes_per_cell: int = 0  # Each 4 × 4 cell tries only this many, those of lowest bound.
+    middle_first: bool = False  # The middle silhouette alone picks the matches.
+
+
+SAFE, QUICK = Shortcuts(), Shortcuts(0.15, 0.7, 2, True)
 
 
 class Hits(NamedTuple):
@@ -76,5 +84,5 @@ class ShapeSet:
 
         With `exact`, only safe bounds prune, and the result is that of trying everything.
         """
-        shortcuts = (1.0, 1.0) if exact else (GROUP_SLACK, BOUND_SHARE)
-        return Hits(*self._tree.search(tuple(planes), region, max_cost, max_matches, *shortcuts))
+        shortcuts = SAFE if exact else QUICK
+        return Hits(*self._tree.search(tuple(planes), region, max_cost, max_matches, shortcuts))

@@ -27,8 +27,8 @@ FEET = [[VIEW_JOINT_INDEX[f"{d}_{name}"] for name in ("ankle", "heel", "toe")] f
 class StrideFinder:
     """Turns walks into detections. `bank` holds the silhouettes that are to be matched."""
 
-    def __init__(self, bank: TemplateBank, *, exact: bool) -> None:
-        self._bank, self._exact = bank, exact
+    def __init__(self, bank: TemplateBank) -> None:
+        self._bank = bank
         self._views: dict[float, tuple[np.ndarray, Octave]] = {}
 
     def detections(self, walk: Walk) -> Iterator[Detection]:
@@ -40,7 +40,7 @@ class StrideFinder:
             return
         walk.judged_s = times[ready][-1]
         gaps = _ankle_gaps(sightings)
-        for n in np.flatnonzero(ready[1:-1]) + 1:
+        for n in (np.flatnonzero(ready[1:-1]) + 1).tolist():
             around = np.abs(times - times[n]) <= AROUND_S
             near = [sightings[k] for k in np.flatnonzero(around)]
             person = np.median([sighting.maps.person for sighting in near])
@@ -75,7 +75,7 @@ class StrideFinder:
             fields.append(oriented_distance_transform(*edges))
         x, y = CROP_PX[0] // 2, CROP_PX[1] // 2
         region = x - SLACK_PX, y - SLACK_PX, x + SLACK_PX, y + SLACK_PX
-        found = octave.search(fields, max_cost=1, max_matches=1, region=region, exact=self._exact)
+        found = octave.search(fields, max_cost=1, max_matches=1, region=region, exact=True)
         return (int(templates[found[0].template]), found[0].cost) if found else (templates[0], 1.0)
 
     def _view(self, heading: float) -> tuple[np.ndarray, Octave]:
@@ -83,7 +83,7 @@ class StrideFinder:
         view = float(headings[np.cos(np.radians(headings - heading)).argmax()])
         if view not in self._views:
             templates = np.flatnonzero(headings == view)
-            octave = Octave(self._bank.only(templates), np.array([HEIGHT_PX]), bands=1, points=64)
+            octave = Octave(self._bank.only(templates), np.array([HEIGHT_PX]))
             self._views[view] = templates, octave
         return self._views[view]
 

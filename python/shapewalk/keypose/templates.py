@@ -13,7 +13,7 @@ from shapewalk.models import read_model, shipped, write_model
 
 MAX_TEMPLATES = 10_000  # Over twenty times the paper's.
 MAX_SILHOUETTES = 15
-POINTS = 128  # In each silhouette, evenly spaced along its outline.
+POINTS = 64  # In each silhouette, evenly spaced along its outline.
 MAX_REACH = 4.0  # Heights from a template's centre. A body lying flat reaches about three.
 GAP_LIMITS_S = (0.005, 2.0)
 STEPS = 256  # A file holds lengths in this many steps to a height, and angles to π.
@@ -21,7 +21,7 @@ STEPS = 256  # A file holds lengths in this many steps to a height, and angles t
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TemplateBank:
-    """Each template is an odd number of silhouettes, `gap_s` apart, with the key pose in the middle.
+    """Each template is an odd number of silhouettes, `gap_s` apart, about the key pose.
 
     Lengths are in heights of the middle silhouette, from the centre of its box. The templates are
     in order of how well they stand for the rest, so that the first few make a small bank.

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -17,19 +18,41 @@ from shapewalk.scene.people import LIKELY, Lookout, is_apart, overlap, settle
 from shapewalk.scene.plate import Moment
 
 SEARCH_GAP_S = 0.23  # Twice a step, so that one search falls near the widest stride.
-MEMORY_S = 1.2  # How far back a newcomer is traced, and how long a walk keeps its frames.
+MEMORY_S = 1.6  # How far back a newcomer is traced, and how long a walk keeps its frames.
 MAX_DOUBTS = 2  # Sightings in a row, as behind a pole, that a walk survives.
 MAX_WALKS = 24
+MIN_AREA = 0.06  # Of a height squared. A whole body covers 0.15; a crop off the picture, nothing.
+LEG_BAND = 0.22  # The share of a height that lies below the knees.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Sighting:
     moment: Moment
     maps: PartMaps
+    sure: bool = True
 
     @property
     def time(self) -> float:
         return self.moment.frame.time
+
+    @property
+    def area(self) -> float:
+        return np.count_nonzero(self.maps.foreground > 0) * (self.maps.step / self.maps.box[3]) ** 2
+
+    @cached_property
+    def leg_gap(self) -> float:
+        """Twice the sideways spread of the foreground below the knees, in heights.
+
+        That is the gap between the ankles, found with no need to tell one leg from the other.
+        """
+        _, y, _, height = self.maps.box
+        knees = (y + (1 - LEG_BAND) * height - self.maps.origin[1]) / self.maps.step
+        odds = self.maps.foreground[max(round(knees), 0) :]
+        weights = np.clip(0.5 + odds / 4, 0, 1).sum(axis=0)
+        if not weights.any():
+            return 0.0
+        spread = np.sqrt(np.cov(np.arange(len(weights)), aweights=weights, ddof=0))
+        return float(2 * spread * self.maps.step / height)
 
 
 @dataclass(eq=False)
@@ -56,8 +79,8 @@ class Walk:
     def take(self, sighting: Sighting, others: Iterable[PartMaps]) -> None:
         """Go on with this sighting, or end if the person is lost or is one of the `others`."""
         last, maps = self.sightings[-1].maps, sighting.maps
-        sure = maps.person > LIKELY and is_apart(maps, others)
-        self.doubts = 0 if sure else self.doubts + 1
+        sighting.sure = maps.person > LIKELY and sighting.area > MIN_AREA and is_apart(maps, others)
+        self.doubts = 0 if sighting.sure else self.doubts + 1
         self.ended = self.doubts > MAX_DOUBTS or overlap(last.box, maps.box) < 0.1
         if not self.ended:
             self.sightings.append(sighting)

@@ -15,7 +15,7 @@ Region = tuple[int, int, int, int]  # left, top, right, bottom
 
 
 class Shortcuts(NamedTuple):
-    """Unsafe ways to prune; each default turns its own off. docs/keyposes.md says what each loses."""
+    """Unsafe ways to prune, all off by default. docs/keyposes.md says what each loses."""
 
     group_slack: float = 1.0  # A shape's bound is taken to be within this of its leader's.
     bound_share: float = 1.0  # A match's bound is taken to be at most this share of its cost.

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from shapewalk.body.anatomy import DEPTHS, VIEW_JOINT_INDEX
 from shapewalk.kernels.chamfer import oriented_distance_transform
 from shapewalk.kernels.outlines import edges_from_image
 from shapewalk.keypose.following import Sighting, Walk
@@ -15,13 +14,16 @@ from shapewalk.keypose.templates import TemplateBank
 from shapewalk.scene.edges import MOVING_CONTRAST
 from shapewalk.scene.plate import piece_of
 
-AROUND_S = 0.42  # The feet pass each other within this of the widest stride, even at a slow walk.
+STEP_S = 0.75  # Even a slow walker's next step comes within this.
+AROUND_S = 0.42  # And the feet pass each other within this of the widest stride.
 PEAK_S = 0.21  # The widest stride is the widest this far either way.
-MIN_GAP = 0.11  # Heights between the ankles. Standing feet are closer.
-MIN_SWING = 0.07  # Heights by which that gap closes, on one side of the peak at least.
-MIN_PERSON = 2.0  # The network's log odds, at their median around the peak.
+# In heights: the least gap between the legs, and how far it must close nearby. Standing legs make
+# a gap of 0.1 at most. From an oblique view every other step looks narrow, so one that follows or
+# leads a clear step needs less.
+CLEAR_STEP, NARROW_STEP = (0.125, 0.05), (0.06, 0.012)
+OBLIQUE = 0.55  # The sine of a heading.
+MIN_PERSON = 4.0  # The network's log odds, at their median around the peak.
 HEIGHT_PX, CROP_PX, SLACK_PX = 72, (88, 96), 4  # The person as matched, the crop, and the search.
-FEET = [[VIEW_JOINT_INDEX[f"{d}_{name}"] for name in ("ankle", "heel", "toe")] for d in DEPTHS]
 
 
 class StrideFinder:
@@ -35,27 +37,36 @@ class StrideFinder:
         """Those that enough of the walk has been seen to judge, and that were not judged before."""
         sightings = walk.sightings
         times = np.array([sighting.time for sighting in sightings])
-        ready = (times > walk.judged_s) & (walk.ended | (times <= times[-1] - AROUND_S))
-        if not ready.any():
+        ready = (times > walk.judged_s) & (walk.ended | (times <= times[-1] - STEP_S))
+        sure = [sighting for sighting in sightings if sighting.sure]
+        if not ready.any() or len(sure) < 3:
             return
         walk.judged_s = times[ready][-1]
-        gaps = _ankle_gaps(sightings)
+        gaps = np.interp(times, [s.time for s in sure], [s.leg_gap for s in sure])
+        gaps = np.convolve(np.pad(gaps, 1, mode="edge"), (0.2, 0.6, 0.2), "valid")
         for n in (np.flatnonzero(ready[1:-1]) + 1).tolist():
-            around = np.abs(times - times[n]) <= AROUND_S
-            near = [sightings[k] for k in np.flatnonzero(around)]
-            person = np.median([sighting.maps.person for sighting in near])
-            if person < MIN_PERSON or not _is_widest(n, times, gaps, around):
+            apart = np.abs(times - times[n])
+            if gaps[n] < max(*gaps[apart <= PEAK_S], *gaps[n - 1 : n + 2]):
                 continue
+            near = [sightings[k] for k in np.flatnonzero(apart <= AROUND_S)]
             heading = _heading(near)
-            template, cost = self._best_template(sightings, n, heading)
-            time = vertex(times[n - 1 : n + 2], -gaps[n - 1 : n + 2])
-            frame = frame_at(time, [(s.time, s.moment.frame.index) for s in near])
-            box = [
-                np.interp(time, times, side) for side in np.array([s.maps.box for s in sightings]).T
-            ]
-            found = Candidate(template, cost, (box[0], box[1], box[2], box[3]))
-            detection = Detection.of(found, sightings[n].moment.frame)
-            yield replace(detection, time=time, frame=frame, heading=heading)
+            if _is_step(gaps[n], gaps, apart, heading) and _is_believed(sightings[n], near):
+                time = vertex(times[n - 1 : n + 2], -gaps[n - 1 : n + 2])
+                yield self._detection(sightings, n, time, heading)
+
+    def _detection(
+        self, sightings: Sequence[Sighting], peak: int, time: float, heading: float
+    ) -> Detection:
+        three = sightings[peak - 1 : peak + 2]
+        boxes = np.array([sighting.maps.box for sighting in three])
+        x, y, width, height = (float(np.interp(time, [s.time for s in three], v)) for v in boxes.T)
+        found = Candidate(*self._best_template(sightings, peak, heading), (x, y, width, height))
+        return replace(
+            Detection.of(found, sightings[peak].moment.frame),
+            time=time,
+            frame=frame_at(time, [(s.time, s.moment.frame.index) for s in three]),
+            heading=heading,
+        )
 
     def _best_template(
         self, sightings: Sequence[Sighting], peak: int, heading: float
@@ -76,7 +87,7 @@ class StrideFinder:
         x, y = CROP_PX[0] // 2, CROP_PX[1] // 2
         region = x - SLACK_PX, y - SLACK_PX, x + SLACK_PX, y + SLACK_PX
         found = octave.search(fields, max_cost=1, max_matches=1, region=region, exact=True)
-        return (int(templates[found[0].template]), found[0].cost) if found else (templates[0], 1.0)
+        return int(templates[found[0].template]), found[0].cost
 
     def _view(self, heading: float) -> tuple[np.ndarray, Octave]:
         headings = self._bank.headings
@@ -88,17 +99,20 @@ class StrideFinder:
         return self._views[view]
 
 
-def _ankle_gaps(sightings: Sequence[Sighting]) -> np.ndarray:
-    """Across the picture, in heights. Each foot's three joints err less than its ankle alone."""
-    feet = np.array([sighting.maps.joints[FEET, 0] for sighting in sightings]) @ (0.6, 0.2, 0.2)
-    height = np.median([sighting.maps.box[3] for sighting in sightings])
-    return np.abs(feet[:, 0] - feet[:, 1]) / height
+def _is_step(peak: float, gaps: np.ndarray, apart_s: np.ndarray, heading: float) -> bool:
+    beside_a_step = gaps[apart_s <= STEP_S].max() >= 1.5 * CLEAR_STEP[0]
+    oblique = abs(np.sin(np.radians(heading))) >= OBLIQUE
+    least, swing = NARROW_STEP if beside_a_step and oblique else CLEAR_STEP
+    return bool(peak >= least and peak - gaps[apart_s <= AROUND_S].min() >= swing)
 
 
-def _is_widest(n: int, times: np.ndarray, gaps: np.ndarray, around: np.ndarray) -> bool:
-    if gaps[n] < max(MIN_GAP, *gaps[np.abs(times - times[n]) <= PEAK_S], *gaps[n - 1 : n + 2]):
-        return False
-    return bool(gaps[n] - gaps[around].min() >= MIN_SWING)
+def _is_believed(peak: Sighting, near: Sequence[Sighting]) -> bool:
+    """Whether this is surely a person, with both legs in the picture."""
+    x, y, width, height = peak.maps.box
+    rows, columns = peak.moment.frame.image.shape[:2]
+    reach = 0.2 * height
+    in_view = reach <= x + width / 2 <= columns - reach and y + 0.92 * height <= rows
+    return in_view and bool(np.median([each.maps.person for each in near]) >= MIN_PERSON)
 
 
 def _heading(sightings: Sequence[Sighting]) -> float:

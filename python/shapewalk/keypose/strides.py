@@ -22,7 +22,10 @@ PEAK_S = 0.21  # The widest stride is the widest this far either way.
 # leads a clear step needs less.
 CLEAR_STEP, NARROW_STEP = (0.125, 0.05), (0.06, 0.012)
 OBLIQUE = 0.55  # The sine of a heading.
-MIN_PERSON = 4.0  # The network's log odds, at their median around the peak.
+# The network's log odds of a person, at their median around the peak: the least for any match, and
+# the least for one of the usual cost. An animal's legs pass for a person's, but fit no template.
+MIN_PERSON, USUAL_PERSON = 1.0, 4.0
+USUAL_COST, ODDS_PER_COST = 0.52, 40.0
 HEIGHT_PX, CROP_PX, SLACK_PX = 72, (88, 96), 4  # The person as matched, the crop, and the search.
 
 
@@ -50,9 +53,14 @@ class StrideFinder:
                 continue
             near = [sightings[k] for k in np.flatnonzero(apart <= AROUND_S)]
             heading = _heading(near)
-            if _is_step(gaps[n], gaps, apart, heading) and _is_believed(sightings[n], near):
+            person = np.median([sighting.maps.person for sighting in near])
+            if person < MIN_PERSON or not _legs_in_view(sightings[n]):
+                continue
+            if _is_step(gaps[n], gaps, apart, heading):
                 time = vertex(times[n - 1 : n + 2], -gaps[n - 1 : n + 2])
-                yield self._detection(sightings, n, time, heading)
+                found = self._detection(sightings, n, time, heading)
+                if person >= USUAL_PERSON + ODDS_PER_COST * (found.cost - USUAL_COST):
+                    yield found
 
     def _detection(
         self, sightings: Sequence[Sighting], peak: int, time: float, heading: float
@@ -106,13 +114,10 @@ def _is_step(peak: float, gaps: np.ndarray, apart_s: np.ndarray, heading: float)
     return bool(peak >= least and peak - gaps[apart_s <= AROUND_S].min() >= swing)
 
 
-def _is_believed(peak: Sighting, near: Sequence[Sighting]) -> bool:
-    """Whether this is surely a person, with both legs in the picture."""
-    x, y, width, height = peak.maps.box
-    rows, columns = peak.moment.frame.image.shape[:2]
-    reach = 0.2 * height
-    in_view = reach <= x + width / 2 <= columns - reach and y + 0.92 * height <= rows
-    return in_view and bool(np.median([each.maps.person for each in near]) >= MIN_PERSON)
+def _legs_in_view(sighting: Sighting) -> bool:
+    x, y, width, height = sighting.maps.box
+    rows, columns = sighting.moment.frame.image.shape[:2]
+    return 0.2 * height <= x + width / 2 <= columns - 0.2 * height and y + 0.92 * height <= rows
 
 
 def _heading(sightings: Sequence[Sighting]) -> float:

@@ -8,13 +8,13 @@ from typing import Annotated
 import typer
 
 import shapewalk
-from shapewalk.cli import batch, detect, track, train_keypose
+from shapewalk.cli import batch, demo, detect, export, track, train_keypose
 from shapewalk.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 train = typer.Typer(no_args_is_help=True, help="Learn a model from your own data.")
 app.add_typer(train, name="train")
-for command in (track.track, detect.detect, batch.batch):
+for command in (demo.demo, track.track, detect.detect, export.export, batch.batch):
     app.command()(command)
 for trainer in (train_keypose.templates, train_keypose.relevance):
     train.command()(trainer)

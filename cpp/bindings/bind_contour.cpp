@@ -42,9 +42,11 @@ py::object count(const RowSums& table, Array<double> triangles) {
 }  // namespace
 
 void bind_contour_outline(py::module_ module);
+void bind_contour_sweep(py::module_ module);
 
 void bind_contour(py::module_ module) {
   bind_contour_outline(module);
+  bind_contour_sweep(module);
   module.attr("MAX_DRAWS") = kMaxDraws;
   module.attr("MAX_COORDINATE") = kMaxCoordinate;
   module.def("stratified_resample", &resample);

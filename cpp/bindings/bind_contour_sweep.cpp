@@ -1,0 +1,236 @@
+#include <pybind11/stl.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <optional>
+
+#include "bindings/arrays.hpp"
+#include "core/compass.hpp"
+#include "core/sweep.hpp"
+
+namespace shapewalk {
+namespace {
+
+// As cue.pxd declares it.
+using CompiledCue = void (*)(const float*, py::ssize_t, int, float*, void*);
+constexpr const char* kCueCapsule = "shapewalk.cue";
+
+bool within(int index, int low, int end) { return index >= low && index < end; }
+
+bool all_finite(const Array<float>& array) {
+  return std::ranges::all_of(values_of(array), [](float value) { return std::isfinite(value); });
+}
+
+template <class T>
+Array<T> array_of(const std::vector<T>& values, std::vector<py::ssize_t> shape) {
+  return Array<T>(std::move(shape), values.data());
+}
+
+// A row of `links` is: edge (2), apex, is_joint, angle parents (2), table, part, cover.
+// A row of `numbers` is: reference (2), shear, low (2), bin width (2), orientation,
+// lengths (2), their spreads (2).
+// Edges are (later, earlier) landmarks, and pairs (later, earlier, unlike) triangles.
+Structure make_structure(Array<int32_t> links, Array<float> numbers, Array<float> cumulative,
+                         Array<int32_t> edges, Array<int32_t> pairs,
+                         std::vector<std::vector<int>> covers) {
+  require_shape(links, {kAny, 9}, "links");
+  require(links.shape(0) >= 3 && size_t(links.shape(0)) <= kMaxLandmarks, "too many landmarks");
+  const int landmarks = static_cast<int>(links.shape(0));
+  require_shape(numbers, {landmarks, 12}, "numbers");
+  require_shape(cumulative, {kAny, kBins + 1}, "tables");
+  require_shape(edges, {kAny, 2}, "edges");
+  require_shape(pairs, {kAny, 3}, "pairs");
+  require(all_finite(numbers) && all_finite(cumulative), "the model holds NaN or infinity");
+  require(covers.size() <= kMaxCovers && cumulative.size() < (1 << 28), "the model is too large");
+
+  Structure structure{{std::vector<Growth>(2), {}}, std::vector<Clusters>(2), std::move(covers)};
+  structure.prior.cumulative.assign(cumulative.data(), cumulative.data() + cumulative.size());
+  for (int t = 2; t < landmarks; ++t) {
+    const int32_t* link = links.data(t);
+    const float* number = numbers.data(t);
+    const Growth step{{link[0], link[1]},
+                      link[2],
+                      link[3] != 0,
+                      {link[4], link[5]},
+                      {number[0], number[1]},
+                      number[2],
+                      {number[3], number[4]},
+                      {number[5], number[6]},
+                      link[6]};
+    require(within(link[0], 0, t) && within(link[1], 0, t) && within(link[2], 0, t),
+            "a landmark grows from a later one");
+    int conditions = step.is_joint ? 1 : kBins;
+    for (const int parent : step.angle_parents) {
+      require(parent == kNone || within(parent, 2, t), "an angle depends on a later one");
+      if (step.is_joint && parent != kNone) conditions *= kBins;
+    }
+    require(step.table >= 0 && step.table < cumulative.shape(0) - conditions, "a table is missing");
+    require(link[7] >= 0 && within(link[8], kNone, int(structure.covers.size())),
+            "a part is missing");
+    structure.prior.steps.push_back(step);
+    structure.clusters.push_back({link[7],
+                                  number[7],
+                                  {number[8], number[9]},
+                                  {number[10], number[11]},
+                                  link[8],
+                                  {},
+                                  {},
+                                  {}});
+  }
+  for (const auto& cover : structure.covers) {
+    for (const int t : cover) require(within(t, 2, landmarks), "a cover names a missing triangle");
+  }
+  for (py::ssize_t k = 0; k < edges.shape(0); ++k) {
+    const int later = edges.at(k, 0), earlier = edges.at(k, 1);
+    require(within(later, 0, landmarks) && within(earlier, 0, later), "an edge is out of order");
+    structure.clusters[later].edges.push_back(earlier);
+  }
+  for (py::ssize_t k = 0; k < pairs.shape(0); ++k) {
+    const int later = pairs.at(k, 0), earlier = pairs.at(k, 1);
+    require(within(later, 2, landmarks) && within(earlier, 2, later), "a pair is out of order");
+    Clusters& clusters = structure.clusters[later];
+    (pairs.at(k, 2) ? clusters.unlike : clusters.alike).push_back(earlier);
+  }
+  return structure;
+}
+
+Array<float> deformations(const Structure& structure, Array<float> shapes) {
+  const py::ssize_t landmarks = structure.clusters.size();
+  require_shape(shapes, {kAny, landmarks, 2}, "shapes");
+  Array<float> result({shapes.shape(0), landmarks, py::ssize_t{2}});
+  for (py::ssize_t k = 0; k < shapes.shape(0); ++k) {
+    measure_deformations(structure.prior, shapes.data(k), result.mutable_data(k));
+  }
+  return result;
+}
+
+// The caller keeps `cue` alive.
+OwnCue own_cue(py::handle cue) {
+  if (PyCapsule_IsValid(cue.ptr(), kCueCapsule)) {
+    const auto function =
+        reinterpret_cast<CompiledCue>(PyCapsule_GetPointer(cue.ptr(), kCueCapsule));
+    return [function, data = PyCapsule_GetContext(cue.ptr())](const float* triangles, size_t count,
+                                                              int part, float* out) {
+      function(triangles, count, part, out, data);
+    };
+  }
+  return [cue](const float* triangles, size_t count, int part, float* out) {
+    py::gil_scoped_acquire held;
+    const auto length = static_cast<py::ssize_t>(count);
+    const Array<float> said(
+        cue(Array<float>({length, py::ssize_t{3}, py::ssize_t{2}}, triangles), part));
+    require_shape(said, {length}, "a cue's result");
+    std::copy_n(said.data(), count, out);
+  };
+}
+
+// Lets Ctrl-C through, without taking the GIL at every step.
+std::function<void()> signal_poll() {
+  using Clock = std::chrono::steady_clock;
+  return [last = Clock::now()]() mutable {
+    if (Clock::now() - last < std::chrono::milliseconds(100)) return;
+    py::gil_scoped_acquire held;
+    if (PyErr_CheckSignals()) throw py::error_already_set();
+    last = Clock::now();
+  };
+}
+
+py::tuple run_sweep(const Structure& structure, Array<float> roots, Array<int32_t> planes,
+                    float scale, int foreground, std::vector<int> by_part, int colours,
+                    float colour_sharpness, std::optional<Array<float>> edges, float edge_sharpness,
+                    std::optional<Array<float>> anchors, py::tuple cues,
+                    std::array<float, 2> origin, float step, uint64_t seed, bool mirrored,
+                    float resample_below, int move_rounds, float move_sd, bool record_steps) {
+  const py::ssize_t landmarks = structure.clusters.size();
+  require_shape(roots, {kAny, 2, 2}, "roots");
+  const py::ssize_t count = roots.shape(0);
+  require(count >= 1 && size_t(count) <= kMaxParticles, "too few or too many particles");
+  require_shape(planes, {kAny, kAny, kAny}, "planes");
+  const py::ssize_t channels = planes.shape(0), height = planes.shape(1), width = planes.shape(2);
+  require(std::min(width, height) >= 1 && std::max(width, height) <= kMaxCanvasSide &&
+              width * height <= kMaxCanvasPixels && size_t(channels) <= kMaxLandmarks,
+          "planes is empty or too large");
+  const auto is_plane = [&](int index) { return within(index, kNone, channels); };
+  require(is_plane(foreground) && std::ranges::all_of(by_part, is_plane) &&
+              (colours == kNone || within(colours, 0, channels - kColourPlanes + 1)),
+          "a cue names a missing plane");
+  for (const Clusters& clusters : structure.clusters) {
+    require(size_t(clusters.part) < by_part.size(), "by_part is too short");
+  }
+  if (edges) require_shape(*edges, {height, width, 2}, "edges");
+  std::vector<Anchor> estimates;
+  if (anchors) require_shape(*anchors, {landmarks, 4}, "anchors");
+  for (py::ssize_t t = 0; anchors && t < landmarks; ++t) {
+    estimates.push_back(
+        {anchors->at(t, 0), anchors->at(t, 1), anchors->at(t, 2), anchors->at(t, 3)});
+  }
+  std::vector<OwnCue> own_cues;
+  for (const py::handle cue : cues) own_cues.push_back(own_cue(cue));
+
+  SweepResult result;
+  {
+    py::gil_scoped_release released;
+    RowSums sums(width, height, channels);
+    for (int c = 0; c < channels; ++c) sums.set_values(c, planes.data() + c * width * height);
+    const Evidence evidence{sums,
+                            scale,
+                            foreground,
+                            by_part,
+                            colours,
+                            colour_sharpness,
+                            edges ? edges->data() : nullptr,
+                            edge_sharpness,
+                            estimates,
+                            own_cues,
+                            {origin[0], origin[1]},
+                            step};
+    result =
+        sweep(structure, evidence, values_of(roots),
+              {seed, mirrored, resample_below, move_rounds, move_sd, record_steps, signal_poll()});
+  }
+  return py::make_tuple(
+      array_of(result.shapes, {count, landmarks, 2}), array_of(result.weights, {count}),
+      array_of(result.log_posterior, {count}), array_of(result.effective_sizes, {landmarks}),
+      array_of(result.steps, {record_steps ? landmarks : 0, landmarks, 5}), result.log_evidence);
+}
+
+Array<float> compass(Array<uint8_t> colours, Array<float> halves, Array<float> ground) {
+  require_shape(colours, {kAny, kAny}, "colours");
+  require_shape(halves, {kAny, kAny}, "halves");
+  require_shape(ground, {kCompassColours, kCompassColours}, "ground");
+  const py::ssize_t side = halves.shape(0);
+  const py::ssize_t height = colours.shape(0) - side + 1, width = colours.shape(1) - side + 1;
+  require(side == halves.shape(1) && side >= 1 && side < 100 && std::min(width, height) >= 1 &&
+              colours.size() < (1 << 28) && all_finite(ground),
+          "the disc does not fit the picture");
+  Array<float> distances({height, width});
+  float* into = distances.mutable_data();
+  {
+    py::gil_scoped_release released;
+    compass_distances(colours.data(), width, height, halves.data(), side, ground.data(), into);
+  }
+  return distances;
+}
+
+}  // namespace
+
+void bind_contour_sweep(py::module_ module) {
+  using namespace py::literals;
+  module.attr("BINS") = kBins;
+  module.attr("COLOUR_PLANES") = kColourPlanes;
+  module.attr("COMPASS_COLOURS") = kCompassColours;
+  module.attr("MAX_LANDMARKS") = kMaxLandmarks;
+  module.attr("MAX_PARTICLES") = kMaxParticles;
+  module.attr("REGION_UNIT") = kRegionUnit;
+  module.def("compass_distances", &compass);
+  py::class_<Structure>(module, "Structure", py::module_local())
+      .def(py::init(&make_structure))
+      .def("deformations", &deformations)
+      .def("sweep", &run_sweep, "roots"_a, py::kw_only(), "planes"_a, "scale"_a, "foreground"_a,
+           "by_part"_a, "colours"_a, "colour_sharpness"_a, "edges"_a, "edge_sharpness"_a,
+           "anchors"_a, "cues"_a, "origin"_a, "step"_a, "seed"_a, "mirrored"_a, "resample_below"_a,
+           "move_rounds"_a, "move_sd"_a, "record_steps"_a);
+}
+
+}  // namespace shapewalk

@@ -1,0 +1,190 @@
+"""`fit` and `fit_frames`."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shapewalk.arguments import Seed, bgr_image, finite
+from shapewalk.body.results import Box
+from shapewalk.contour import sightings
+from shapewalk.contour.fit import Fit, fit_sighting
+from shapewalk.contour.options import fit_options
+from shapewalk.contour.own_cues import Cue
+from shapewalk.errors import InputError
+from shapewalk.io.images import images_in, read_image, read_mask
+from shapewalk.io.video import Video, open_video
+from shapewalk.kernels.resampling import draw_seed
+
+Picture: TypeAlias = np.ndarray | str | os.PathLike[str]
+Masks: TypeAlias = Sequence[Picture] | np.ndarray | str | os.PathLike[str]
+LARGEST_BOX = 4  # Times the image's longer side
+
+
+def fit(
+    image: Picture,
+    *,
+    box: ArrayLike | None = None,
+    mask: Picture | None = None,
+    background: Picture | None = None,
+    preset: str = "default",
+    rng: Seed = 0,
+    **options: Any,
+) -> Fit:
+    """The outline, parts and joints of one person in a BGR or grey image.
+
+    Say where the person is with a rough `box` of `(x, y, width, height)`, a `mask`, which is obeyed
+    as the foreground, or a picture of the empty `background`. With none of them, the image is
+    searched. `preset="published"` is the method of Zhang, Collins and Liu (2004). `options` change
+    the preset: see `shapewalk.contour.options.FitOptions`.
+    """
+    chosen, seed = fit_options(preset, **options), draw_seed(rng)
+    pixels = _picture(image, "image")
+    shape = pixels.shape[:2]
+    sighting = sightings.in_image(
+        pixels,
+        chosen,
+        box=None if box is None else _box(box, shape),
+        mask=None if mask is None else _mask(mask, shape, may_be_empty=False),
+        background=None if background is None else _background(background, shape),
+    )
+    found = fit_sighting(sighting, chosen, (seed, 0, 0))
+    if found is None:
+        raise InputError("Found no person there; pass a closer box, or a mask.")
+    return found
+
+
+def fit_frames(
+    video: Video,
+    *,
+    fps: float | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    region: Sequence[float] | None = None,
+    slowmo: float = 1,
+    masks: Masks | None = None,
+    background: Picture | None = None,
+    cues_for: Callable[[int], Sequence[Cue]] | None = None,
+    preset: str = "default",
+    rng: Seed = 0,
+    threads: int = 1,
+    **options: Any,
+) -> Iterator[Fit]:
+    """A fit for each person in each frame of a fixed camera's video, lazily and in order.
+
+    `video` is a path, or a sequence of frames with `fps`. `start` and `end` are in seconds, and
+    `region` is a box to look in. `masks` is a mask for each frame, or a folder of them.
+    `cues_for` gives the user's own cues for a frame's number. The rest is as for `fit`.
+    """
+    if finite(threads, "threads", ()) < 1:
+        raise InputError(f"threads is {threads}; expected 1 or more.")
+    if cues_for:
+        options["cues"] = options.get("cues") or ()
+    chosen, seed = fit_options(preset, **options), draw_seed(rng)
+    clip = open_video(
+        video, fps=fps, start=start, end=end, region=region, slowmo=slowmo, threads=threads,
+        needs_time=False,
+    )  # fmt: skip
+    shape = clip.size[::-1]
+    seen = sightings.in_frames(
+        clip,
+        chosen,
+        mask_of=None if masks is None else _mask_reader(masks, clip.footage.count, shape),
+        background=None if background is None else _background(background, shape),
+    )
+
+    def tasks() -> Iterator[Callable[[], Fit | None]]:
+        for index, people in groupby(seen, lambda sighting: sighting.frame.index):
+            own = replace(chosen, cues=[*chosen.cues, *cues_for(index)]) if cues_for else chosen
+            for number, sighting in enumerate(people):
+                yield partial(fit_sighting, sighting, own, (seed, index, number))
+
+    return clip.checked_lazily(filter(None, _in_order(tasks(), int(threads))))
+
+
+def _in_order(tasks: Iterable[Callable[[], Fit | None]], threads: int) -> Iterator[Fit | None]:
+    """Each task's result, with only a few tasks ahead, so that memory stays flat."""
+    if threads == 1:
+        yield from (task() for task in tasks)
+        return
+    with ThreadPoolExecutor(threads, "shapewalk-fit") as pool:
+        running: deque[Future[Fit | None]] = deque()
+        for task in tasks:
+            running.append(pool.submit(task))
+            if len(running) > threads:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
+def _picture(picture: Picture, name: str) -> np.ndarray:
+    return (
+        read_image(picture) if isinstance(picture, str | os.PathLike) else bgr_image(picture, name)
+    )
+
+
+def _named(picture: Picture, name: str) -> str:
+    return f"The {name} {picture}" if isinstance(picture, str | os.PathLike) else f"The {name}"
+
+
+def _require_size(got: tuple[int, ...], shape: tuple[int, ...], subject: str) -> None:
+    if got[:2] != shape:
+        raise InputError(
+            f"{subject} is {got[1]} × {got[0]}, but the image is {shape[1]} × {shape[0]}."
+        )
+
+
+def _background(background: Picture, shape: tuple[int, ...]) -> np.ndarray:
+    pixels = _picture(background, "background")
+    _require_size(pixels.shape, shape, _named(background, "background"))
+    return pixels
+
+
+def _mask(mask: Picture, shape: tuple[int, ...], *, may_be_empty: bool) -> np.ndarray:
+    """As 0 and 255. Labels count unless zero; probabilities and grey levels above a half."""
+    if isinstance(mask, str | os.PathLike):
+        inside = read_mask(mask, shape=shape)
+    else:
+        levels = np.asarray(mask)
+        levels = finite(levels.max(axis=2) if levels.ndim == 3 else levels, "mask", (None, None))
+        _require_size(levels.shape, shape, "The mask")
+        inside = levels > (127 if levels.max() == 255 else 0.5)
+    if not may_be_empty and not inside.any():
+        raise InputError(f"{_named(mask, 'mask')} is empty: no pixel of it marks a person.")
+    return inside * np.uint8(255)
+
+
+def _mask_reader(masks: Masks, frames: int, shape: tuple[int, ...]) -> Callable[[int], np.ndarray]:
+    if isinstance(masks, str | os.PathLike):
+        if Path(masks).is_file():
+            raise InputError(
+                f"{masks} is one mask; a video needs a folder with one for each frame."
+            )
+        each: Sequence[Picture] | np.ndarray = images_in(masks)
+        subject = f"{masks} holds"
+    else:
+        each, subject = masks, "There are"
+    if len(each) != frames:
+        raise InputError(f"{subject} {len(each):,} masks, but the video has {frames:,} frames.")
+    return lambda index: _mask(each[min(index, frames - 1)], shape, may_be_empty=True)
+
+
+def _box(box: ArrayLike, shape: tuple[int, ...]) -> Box:
+    x, y, width, height = finite(box, "box", (4,)).astype(float).tolist()
+    named, size = f"The box {x:g},{y:g},{width:g},{height:g}", f"{shape[1]} × {shape[0]}"
+    if width < 1 or height < sightings.SMALLEST_PX:
+        raise InputError(
+            f"{named} needs a width of 1 and a height of {sightings.SMALLEST_PX} or more."
+        )
+    if not (0 <= x + width / 2 <= shape[1] and 0 <= y + height / 2 <= shape[0]):
+        raise InputError(f"{named} lies off the image, which is {size}; expected x,y,width,height.")
+    if max(width, height) > LARGEST_BOX * max(shape):
+        raise InputError(f"{named} is far larger than the image, which is {size}.")
+    return x, y, width, height

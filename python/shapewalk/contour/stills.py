@@ -1,0 +1,74 @@
+"""Reading a person in one picture, where no other frame shows the background."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import cv2
+import numpy as np
+
+from shapewalk.body.results import Box
+from shapewalk.scene.colour import colour_log_odds
+from shapewalk.scene.part_maps import PartMaps
+from shapewalk.scene.part_network import read_parts
+from shapewalk.scene.people import ASPECT, CERTAIN, MIN_HEIGHT_PX, settle
+from shapewalk.scene.plate import Plate, piece_of
+
+ZOOMS = (0.92, 1.0, 1.08)  # Of the box, for readings whose errors partly cancel
+COLOUR_ROUNDS, COLOUR_GAIN = 2, 0.7
+# The search: boxes as far apart as the network forgives, down to a share of the picture's height.
+SEARCH_SCALE, SEARCH_STEPS, SMALLEST_SHARE = 0.72, (0.25, 0.22), 0.25
+MOST_BOXES, BEST_BOXES = 1500, 12
+
+
+def read_still(image: np.ndarray, box: Box) -> PartMaps:
+    """From a rough box: alternate the network's shape with the person's own colours."""
+    maps = settle(image, box, None)
+    maps = read_parts(image, maps.box) if maps.person > 0 else maps
+    shape = np.mean(list(_foregrounds(image, maps)), axis=0)
+    picture = piece_of(image, maps.origin, maps.step, shape.shape[::-1])
+    foreground = shape
+    for _ in range(COLOUR_ROUNDS):
+        colours = colour_log_odds(picture, 0.5 + 0.5 * np.tanh(foreground / 2))
+        foreground = shape + COLOUR_GAIN * colours
+    return replace(maps, foreground=foreground)
+
+
+def read_masked(image: np.ndarray, mask: np.ndarray, box: Box) -> PartMaps:
+    """The network's reading, given a plate that differs from the image exactly inside the mask."""
+    return read_parts(image, box, Plate.of(image ^ (mask[..., None] & 128)))
+
+
+def search(image: np.ndarray) -> Box | None:
+    """The box of the clearest person, if there is one."""
+    tried = (read_parts(image, box) for box in islice(_boxes(image), MOST_BOXES))
+    promising = sorted(((maps.person, maps.box) for maps in tried), reverse=True)[:BEST_BOXES]
+    people = [settle(image, box, None) for _, box in promising]
+    sure = [maps for maps in people if maps.person > CERTAIN and maps.box[3] >= MIN_HEIGHT_PX]
+    return max(sure, key=lambda maps: maps.person * maps.box[3]).box if sure else None
+
+
+def _boxes(image: np.ndarray) -> Iterator[Box]:
+    rows, columns = image.shape[:2]
+    height = 0.9 * rows
+    while height >= max(SMALLEST_SHARE * rows, MIN_HEIGHT_PX):
+        across, down = (step * height for step in SEARCH_STEPS)
+        for y in np.linspace(0, rows - height, round((rows - height) / down) + 1):
+            for x in np.arange(columns % across / 2, columns, across):
+                yield x - ASPECT * height / 2, y, ASPECT * height, height
+        height *= SEARCH_SCALE
+
+
+def _foregrounds(image: np.ndarray, maps: PartMaps) -> Iterator[np.ndarray]:
+    """Readings of the picture and of its mirror image at each zoom, laid over `maps`."""
+    x, y, width, height = maps.box
+    size = maps.foreground.shape[::-1]
+    for flip, picture in ((1, image), (-1, cv2.flip(image, 1))):
+        shift = (image.shape[1] - 1) * (flip < 0)
+        left = flip * (x + (width - 1) / 2) + shift - (width - 1) / 2
+        for zoom in ZOOMS:
+            other = read_parts(picture, (left, y + (1 - zoom) * height / 2, width, zoom * height))
+            start = maps.origin * (flip, 1) + (shift, 0) - other.origin
+            onto = np.c_[np.diag([flip, 1]) * maps.step, start] / other.step
+            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            yield cv2.warpAffine(other.foreground, onto, size, None, flags, cv2.BORDER_REPLICATE)

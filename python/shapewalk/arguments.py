@@ -9,6 +9,7 @@ from shapewalk.errors import InputError
 
 Seed: TypeAlias = int | np.random.Generator | None
 
+MAX_THREADS = 256
 MAX_SIDE_PX = 16384  # Twice the width of 8K video.
 MAX_PIXELS = 2**27  # Above a 108-megapixel phone photograph.
 
@@ -54,3 +55,9 @@ def bgr_image(value: ArrayLike, name: str) -> np.ndarray:
         raise InputError(f"{name} has shape {image.shape}; expected (height, width[, 3])")
     check_size(image.shape[1], image.shape[0], name)
     return np.ascontiguousarray(np.broadcast_to(image[..., :3], (*image.shape[:2], 3)))
+
+
+def thread_count(threads: int) -> int:
+    if not 1 <= finite(threads, "threads", ()) <= MAX_THREADS:
+        raise InputError(f"threads is {threads}; expected 1 to {MAX_THREADS}")
+    return int(threads)

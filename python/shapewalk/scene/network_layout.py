@@ -9,7 +9,13 @@ CROP_WIDTH, CROP_HEIGHT, INPUTS = 96, 128, 8
 CROP_SIZE = (CROP_WIDTH, CROP_HEIGHT)
 PERSON_PX = 106  # A person's height in the crop, which leaves room for a box that is a tenth off.
 CELL_PX = 4  # Of the joints' heat maps.
-JOINT_COUNT, PART_COUNT = 18, 12
+
+# Joints and parts are in the near-and-far order of `body.anatomy`, but for the legs, which the
+# network may list either way round. Indexing with these exchanges them.
+JOINT_COUNT = 18
+JOINTS_EXCHANGED = np.r_[0:5, 13:18, 10:13, 5:10]
+PARTS_EXCHANGED = np.r_[0:4, 9:12, 7:9, 4:7]
+KNEES_AND_ANKLES = [6, 7, 14, 15]
 
 
 class Layer(NamedTuple):
@@ -52,6 +58,7 @@ LAYERS = {
     # Averaged over the crop; see the indices below.
     "whole": Layer("fine32", 32, kernel=1, rectified=False),
 }
+NEARNESS = 5 * JOINT_COUNT  # The channel of "joints" that says whether a leg there is the near one
 HEADS = ("pixels", "joints", "whole")
 PERSON, NEAR_LEG, FACING, HEADING, SEEN = 0, 1, 2, slice(3, 5), slice(5, 5 + JOINT_COUNT)
 

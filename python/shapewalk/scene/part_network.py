@@ -73,14 +73,18 @@ class PartNetwork:
         joints, joint_sd = _joints(cells.reshape(_ROWS * _COLUMNS, -1))
         left, top, right, bottom = _extent(foreground, joints).tolist()
         whole = whole.mean(axis=(0, 1), dtype=float)
+        near_leg = float(whole[layout.NEAR_LEG]) + _nearness(cells[..., layout.NEARNESS], joints)
+        order, parts = _EACH_JOINT[:, 0], pixels[..., 4:]
+        if near_leg < 0:
+            order, parts = layout.JOINTS_EXCHANGED, parts.take(layout.PARTS_EXCHANGED, axis=2)
         return PartMaps(
             origin=origin,
             step=step,
             foreground=foreground,
-            parts=pixels[..., 4:],
-            joints=joints * step + origin,
-            joint_sd=joint_sd * step,
-            seen=0.5 + 0.5 * np.tanh(whole[layout.SEEN] / 2),
+            parts=parts,
+            joints=joints[order] * step + origin,
+            joint_sd=joint_sd[order] * step,
+            seen=0.5 + 0.5 * np.tanh(whole[layout.SEEN][order] / 2),
             box=(
                 float(left * step + origin[0] + 0.5),
                 float(top * step + origin[1] + 0.5),
@@ -88,7 +92,7 @@ class PartNetwork:
                 (bottom - top) * step,
             ),
             person=float(whole[layout.PERSON]),
-            near_leg=float(whole[layout.NEAR_LEG]),
+            near_leg=abs(near_leg),
             heading=float(np.degrees(np.arctan2(*whole[layout.HEADING][::-1])) % 360),
             facing=float(whole[layout.FACING]),
         )
@@ -122,6 +126,13 @@ def _joints(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     variance = (weights @ (variances + (votes - joints[:, None]) ** 2))[:, 0]
     # Heat that lies elsewhere means that the joint may too.
     return (joints + 0.5) * CELL_PX - 0.5, np.sqrt(variance) / share * CELL_PX
+
+
+def _nearness(log_odds: np.ndarray, joints: np.ndarray) -> float:
+    """How much nearer the first leg's knee and ankle look than the second's."""
+    cells = np.clip(joints[layout.KNEES_AND_ANKLES] // CELL_PX, 0, (_COLUMNS - 1, _ROWS - 1))
+    x, y = cells.astype(int).T
+    return float(log_odds[y, x] @ (1, 1, -1, -1)) / 4
 
 
 def _extent(foreground: np.ndarray, joints: np.ndarray) -> np.ndarray:

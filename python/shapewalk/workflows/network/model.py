@@ -5,14 +5,29 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from shapewalk.body.anatomy import LEG, OTHER_HALF, OTHER_HALF_LABEL, PARTS, VIEW_JOINTS
+from shapewalk.body.anatomy import LEG, PARTS, VIEW_JOINTS
 from shapewalk.scene import network_layout as layout
 
 _IS_LEG = torch.tensor([name.endswith(LEG) for name in VIEW_JOINTS])
-_LEGS_EXCHANGED = torch.where(_IS_LEG, torch.tensor(OTHER_HALF), torch.arange(len(VIEW_JOINTS)))
-_PARTS_EXCHANGED = torch.tensor(
-    [OTHER_HALF_LABEL[n + 1] - 1 if part.start.endswith(LEG) else n for n, part in enumerate(PARTS)]
+_LEGS_EXCHANGED = torch.from_numpy(layout.JOINTS_EXCHANGED)
+_PARTS_EXCHANGED = torch.from_numpy(layout.PARTS_EXCHANGED)
+_LEG_NEARNESS = torch.tensor(
+    [np.nan]
+    + [float("near" in part.name) if part.start.endswith(LEG) else np.nan for part in PARTS]
 )
+# Gait is measured from the legs, so their joints count most.
+_JOINT_WEIGHTS = torch.where(_IS_LEG, 1.4, 0.5) / len(VIEW_JOINTS)
+_WEIGHTS = {
+    "foreground": 35,
+    "parts": 1.2,
+    "joints": 2.0,
+    "nearness": 1.5,
+    "person": 1.5,
+    "near_leg": 0.6,
+    "facing": 0.4,
+    "heading": 1.0,
+    "seen": 2.0,
+}
 
 
 class Trainee(nn.Module):
@@ -73,49 +88,49 @@ class Trainee(nn.Module):
         return self.weights[name].view(layer.outputs, layer.kernel, layer.kernel, -1)
 
 
-def losses(
-    heads: list[torch.Tensor], truth: dict[str, torch.Tensor], *, lenience: float
-) -> dict[str, torch.Tensor]:
-    """Each term of the loss, already weighted. `lenience`, 0 to 1, excuses exchanged legs."""
+def losses(heads: list[torch.Tensor], truth: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """Each term of the loss, already weighted.
+
+    Which leg is near often can't be seen, and hedging would put the knee of one above the ankle of
+    the other. So the network may list the legs in either order, and says apart which is near.
+    """
     pixels, cells, whole = heads[0], heads[1], heads[2].float().mean((1, 2))
-    person, joints = truth["person"].float(), truth["joints"].float()
-    known = joints[..., 0].isfinite()
+    person, joints, labels = truth["person"].float(), truth["joints"].float(), truth["labels"]
 
     heat = cells[..., : layout.JOINT_COUNT].flatten(1, 2).transpose(1, 2).float().log_softmax(2)
     direct, exchanged = (
         _joint_loss(heat, cells, at) for at in (joints, joints[:, _LEGS_EXCHANGED])
     )
-    wrong_leg = (exchanged < direct).detach()
-    excused = lenience * wrong_leg
+    in_order = (direct <= exchanged).detach()
 
     rows = truth["foreground"].unflatten(2, (-1, 2)).unflatten(1, (-1, 2))
-    coverage = rows.transpose(2, 3).flatten(3) / 255
-    foreground = _cross_entropy(pixels[..., :4].float(), coverage).mean((1, 2, 3))
-    at = truth["labels"].nonzero(as_tuple=True)
-    parts, labels = (
-        pixels[at][:, 4:].float().log_softmax(1),
-        truth["labels"][at].long()[:, None] - 1,
-    )
-    right_part = torch.lerp(
-        parts.gather(1, labels), parts.gather(1, _PARTS_EXCHANGED[labels]), excused[at[0], None]
-    )
+    foreground = _cross_entropy(pixels[..., :4].float(), rows.transpose(2, 3).flatten(3) / 255)
+    at = labels.nonzero(as_tuple=True)
+    part = labels[at].long() - 1
+    part = torch.where(in_order[at[0]], part, _PARTS_EXCHANGED[part])
+    nearness = _LEG_NEARNESS[labels[:, ::2, ::2].long()]
+    on_leg = nearness.isfinite()
 
     heading = truth["heading"].float().deg2rad()
     direction = torch.stack([heading.cos(), heading.sin()], 1)
     sideways = person * heading.cos().abs()
-    seen = _cross_entropy(whole[:, layout.SEEN], truth["seen"].float()) * known
-    return {
-        "foreground": 30 * (foreground * (0.2 + 0.8 * person)).mean(),
-        "parts": -1.2 * right_part.sum() / max(len(labels), 1),
-        "joints": 1.5 * torch.lerp(direct, exchanged, excused).mean() / layout.JOINT_COUNT,
-        "person": 1.5 * _cross_entropy(whole[:, layout.PERSON], person).mean(),
-        "near_leg": 0.4
-        * (_cross_entropy(whole[:, layout.NEAR_LEG], 1.0 - 1.0 * wrong_leg) * sideways).mean(),
-        "facing": 0.4
-        * (_cross_entropy(whole[:, layout.FACING], 1.0 * (direction[:, 0] > 0)) * sideways).mean(),
-        "heading": 0.8 * ((whole[:, layout.HEADING] - direction).norm(dim=1) * person).mean(),
-        "seen": 2 * seen.mean(),
+    errors = {
+        "foreground": foreground.mean((1, 2, 3)) * (0.2 + 0.8 * person),
+        "parts": functional.cross_entropy(pixels[at][:, 4:].float(), part),
+        "joints": torch.minimum(direct, exchanged),
+        "nearness": _cross_entropy(cells[..., layout.NEARNESS][on_leg].float(), nearness[on_leg]),
+        "person": _cross_entropy(whole[:, layout.PERSON], person),
+        "near_leg": _cross_entropy(whole[:, layout.NEAR_LEG], in_order.float()) * sideways,
+        "facing": _cross_entropy(whole[:, layout.FACING], (heading.cos() > 0).float()) * sideways,
+        "heading": (whole[:, layout.HEADING] - direction).norm(dim=1) * person,
+        "seen": _cross_entropy(whole[:, layout.SEEN], _seen(truth["seen"], in_order))
+        * joints[..., 0].isfinite(),
     }
+    return {name: _WEIGHTS[name] * error.mean() for name, error in errors.items()}
+
+
+def _seen(seen: torch.Tensor, in_order: torch.Tensor) -> torch.Tensor:
+    return torch.where(in_order[:, None], seen, seen[:, _LEGS_EXCHANGED]).float()
 
 
 def _cross_entropy(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
@@ -138,4 +153,4 @@ def _joint_loss(heat: torch.Tensor, cells: torch.Tensor, joints: torch.Tensor) -
     offset, log_spread = said.float().view(*cell.shape, 4).split(2, dim=3)
     log_spread = log_spread.clamp(-4, 2)
     laplace = ((around + offset - at).abs() * (-log_spread).exp() + log_spread).sum(3)
-    return (weight * (0.7 * laplace - heat.gather(2, cell))).sum((1, 2))
+    return (weight * (0.7 * laplace - heat.gather(2, cell))).sum(2) @ _JOINT_WEIGHTS

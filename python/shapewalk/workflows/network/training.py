@@ -18,12 +18,8 @@ from shapewalk.workflows.scenes import Scene
 BATCH = 24
 # Rendering costs several times what composing does, so each figure is used again and again.
 FIRST_SPRITES, MOST_SPRITES = 600, 20_000
-LABELLED_SHARE = 0.2
-LEARNING_RATE, WEIGHT_DECAY = 3e-3, 0.05
-# Which leg is near often can't be seen. Excusing an exchange of the two keeps each leg's joints
-# together, where hedging would put the knee of one above the ankle of the other. It starts half
-# way through: from the outset, the network would just name the legs by their place in the crop.
-LENIENCE = 0.6
+LABELLED_SHARE = 0.24
+LEARNING_RATE, WEIGHT_DECAY = 1.5e-3, 0.03
 REPORT_STEPS = 500
 
 
@@ -50,12 +46,12 @@ def train_network(
         inputs, truth = next(batches)
         with torch.autocast("cpu"):
             heads = network(inputs)
-        terms = losses(heads, truth, lenience=LENIENCE * min(max(4 * step / steps - 2, 0), 1))
+        terms = losses(heads, truth)
         network.zero_grad()
         torch.stack(list(terms.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 10, foreach=True)
         for optimiser in optimisers:
-            rate = min(step / 100, 1, (1 - step / steps) / 0.8 + 0.005)
+            rate = min(step / 100, 1.005 - step / steps)
             optimiser.param_groups[0]["lr"] = LEARNING_RATE * rate
             optimiser.step()
         history.append([term.item() for term in terms.values()])

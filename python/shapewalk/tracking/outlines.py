@@ -1,0 +1,74 @@
+"""A track's bodies, packed small: an hour of one walker has a hundred thousand of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self, overload
+
+import numpy as np
+
+from shapewalk.body.anatomy import JOINTS, PART_NAMES
+from shapewalk.body.results import Body, JointPaths
+from shapewalk.scene.network_layout import PARTS_EXCHANGED
+
+_LEGS_EXCHANGED = [PART_NAMES[n] for n in PARTS_EXCHANGED]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Outline:
+    """Every part's polygon, in 65,535 steps across the body."""
+
+    steps: np.ndarray
+    ends: tuple[int, ...]  # Of each of PARTS, in `steps`
+    corner: tuple[float, float]
+    step_px: float
+
+    @classmethod
+    def of(cls, parts: Mapping[str, np.ndarray]) -> Self:
+        polygons = [parts.get(name, np.empty((0, 2))) for name in PART_NAMES]
+        points = np.concatenate(polygons)
+        corner = points.min(axis=0)
+        step_px = max(float((points - corner).max()), 1) / 65535
+        ends = tuple(np.cumsum([len(polygon) for polygon in polygons]).tolist())
+        steps = np.rint((points - corner) / step_px).astype(np.uint16)
+        return cls(steps, ends, tuple(corner.tolist()), step_px)
+
+    def parts(self, shift: np.ndarray, *, exchanged: bool) -> dict[str, np.ndarray]:
+        """The polygons, moved by `shift`, and with the legs' names exchanged if asked."""
+        points = self.steps * self.step_px + (self.corner + shift)
+        names = _LEGS_EXCHANGED if exchanged else PART_NAMES
+        spans = dict(zip(names, zip((0, *self.ends), self.ends, strict=False), strict=True))
+        return {name: points[slice(*spans[name])] for name in PART_NAMES if np.ptp(spans[name])}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Bodies(Sequence[Body]):
+    """A body for each frame of `paths`, unpacked when it is asked for."""
+
+    track: int
+    paths: JointPaths
+    outlines: Sequence[Outline]
+    shifts: np.ndarray  # From where each outline was seen; zero but in an interpolated frame
+    exchanged: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.outlines)
+
+    @overload
+    def __getitem__(self, index: int) -> Body: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Body]: ...
+    def __getitem__(self, index: int | slice) -> Body | list[Body]:
+        if isinstance(index, slice):
+            return [self[n] for n in range(len(self))[index]]
+        paths = self.paths
+        covariances = paths.covariances[index].reshape(-1, 4)[:, [0, 1, 3]]
+        joints = np.concatenate([paths.positions[index], covariances], axis=1)
+        seen = np.isfinite(joints[:, 0]).tolist()
+        return Body(
+            parts=self.outlines[index].parts(self.shifts[index], exchanged=self.exchanged[index]),
+            joints={name: joints[n] for n, name in enumerate(JOINTS) if seen[n]},
+            heading=float(paths.headings[index]),
+            frame=int(paths.frames[index]),
+            time=float(paths.times[index]),
+            track=self.track,
+        )

@@ -1,0 +1,94 @@
+"""From frames to tracks: find, link, fit, smooth."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from shapewalk.body.motion import both, middle
+from shapewalk.body.results import JointPaths, KeyPose
+from shapewalk.scene.frames import FrameSource
+from shapewalk.scene.people import CERTAIN, WORKING_PIXELS
+from shapewalk.scene.plate import with_plates
+from shapewalk.tracking.key_poses import widest_moments
+from shapewalk.tracking.linking import Linker
+from shapewalk.tracking.outlines import Bodies
+from shapewalk.tracking.paths import joint_paths
+from shapewalk.tracking.sighting import Sighting
+from shapewalk.tracking.timeline import Timeline
+from shapewalk.tracking.track import Track
+
+MIN_DURATION_S, MIN_SIGHTINGS = 0.3, 4
+# Signs of walking, in heights: the ankles' swing, the way travelled, and growth on coming nearer.
+MIN_SWING, MIN_TRAVEL, MIN_GROWTH = 0.1, 0.3, 0.15
+
+
+def follow_people(frames: FrameSource, *, threads: int = 1) -> Iterator[Track]:
+    """Each person who walks, numbered from 1 in the order that they are found."""
+    timeline, numbers = Timeline(), itertools.count(1)
+    moments = with_plates(timeline.thinned(frames.read(max_pixels=WORKING_PIXELS)))
+    for trail in Linker().trails(timeline.watched(moments)):
+        sightings = [sighting for sighting in trail.sightings if sighting]
+        if _is_person(sightings):
+            paths, exchanged = joint_paths(sightings, timeline)
+            if _walks(sightings, paths):
+                yield _track(next(numbers), sightings, paths, exchanged)
+
+
+def _is_person(sightings: Sequence[Sighting]) -> bool:
+    return (
+        len(sightings) >= MIN_SIGHTINGS
+        and sightings[-1].time - sightings[0].time >= MIN_DURATION_S
+        and np.percentile([sighting.person for sighting in sightings], 60) > CERTAIN + 1
+    )
+
+
+def _walks(sightings: Sequence[Sighting], paths: JointPaths) -> bool:
+    heights = np.array([sighting.box[3] for sighting in sightings])
+    gap = np.diff(both(paths.positions, "ankle")[..., 0], axis=1)
+    way = middle(paths.positions, "hip")[:, 0] + paths.to_still[:, 0, 2]
+    signs = ((gap, MIN_SWING), (way, MIN_TRAVEL), (heights, MIN_GROWTH))
+    return any(_span(values) > least * np.median(heights) for values, least in signs)
+
+
+def _span(values: np.ndarray) -> float:
+    """The range of the values that are known, but for a few strays."""
+    known = values[np.isfinite(values)]
+    return float(np.ptp(np.percentile(known, [5, 95]))) if known.size else 0.0
+
+
+def _track(
+    number: int, sightings: Sequence[Sighting], paths: JointPaths, exchanged: np.ndarray
+) -> Track:
+    times = np.array([sighting.time for sighting in sightings])
+    boxes = np.array([sighting.box for sighting in sightings])
+
+    def boxes_at(wanted: np.ndarray) -> np.ndarray:
+        return np.column_stack([np.interp(wanted, times, side) for side in boxes.T])
+
+    nearest = _nearest(times, paths.times)
+    moves = boxes_at(paths.times) - boxes[nearest]
+    bodies = Bodies(
+        track=number,
+        paths=paths,
+        outlines=[sightings[n].outline for n in nearest],
+        shifts=moves[:, :2] + moves[:, 2:] / 2,
+        exchanged=exchanged[nearest],
+    )
+    widest = np.array(widest_moments(paths, float(np.median(boxes[:, 3]))))
+    key_poses = [
+        KeyPose(
+            frame=int(paths.frames[n]),
+            time=time,
+            box=bodies[n].box,
+            heading=float(paths.headings[n]),
+            cost=float(1 / (1 + np.exp(sightings[nearest[n]].person))),
+            track=number,
+        )
+        for time, n in zip(widest.tolist(), _nearest(paths.times, widest).tolist(), strict=True)
+    ]
+    return Track(number=number, bodies=bodies, paths=paths, key_poses=key_poses)
+
+
+def _nearest(times: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    return np.searchsorted((times[1:] + times[:-1]) / 2, wanted)

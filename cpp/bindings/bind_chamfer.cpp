@@ -7,6 +7,7 @@
 
 #include "bindings/arrays.hpp"
 #include "core/distance_transform.hpp"
+#include "core/gradients.hpp"
 #include "core/shape_search.hpp"
 
 namespace shapewalk {
@@ -53,6 +54,21 @@ std::vector<OrientedPoint> points_from(std::span<const int32_t> values, int low,
   }
   require(fit, "points are out of range");
   return points;
+}
+
+py::tuple gradients(Array<uint8_t> image) {
+  require_shape(image, {kAny, kAny, kAny}, "image");
+  const py::ssize_t height = image.shape(0), width = image.shape(1), channels = image.shape(2);
+  require(image.size() > 0 && std::max(width, height) <= 2 * kMaxFieldSide &&
+              (channels == 1 || channels == 3),
+          "image is empty, too large, or neither grey nor colour");
+  Array<int16_t> gx({height, width}), gy({height, width});
+  {
+    py::gil_scoped_release released;
+    steepest_gradients(image.data(), static_cast<int>(width), static_cast<int>(height),
+                       static_cast<int>(channels), gx.mutable_data(), gy.mutable_data());
+  }
+  return py::make_tuple(gx, gy);
 }
 
 py::tuple transform(Array<uint8_t> edges, Array<float> orientation) {
@@ -162,6 +178,7 @@ py::tuple search(const ShapeTree& tree, py::tuple planes, std::array<int, 4> reg
 }  // namespace
 
 void bind_chamfer(py::module_ module) {
+  module.def("steepest_gradients", &gradients);
   module.def("oriented_distance_transform", &transform);
   py::class_<CostPlanes>(module, "CostPlanes", py::module_local())
       .def(py::init(&make_planes))

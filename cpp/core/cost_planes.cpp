@@ -71,6 +71,52 @@ void least_of_five(const uint8_t* bytes, ptrdiff_t step, ptrdiff_t count, uint8_
   }
 }
 
+// Sums of costs over a band of rows that fits the first cache. A few points at a time pass over the
+// whole band: the prefetcher can follow that few, and neighbours on an outline share cache lines.
+class Band {
+ public:
+  Band(int columns, ptrdiff_t stride)
+      : runs_((columns + kRun - 1) / kRun), stride_(stride), row_(runs_ * kRun) {}
+
+  int max_rows() const { return std::max(kBandPixels / (runs_ * kRun), 1); }
+
+  void sum(const uint8_t* costs, std::span<const ptrdiff_t> offsets, int rows) {
+    sums_.assign(static_cast<size_t>(rows) * runs_, {});
+    size_t first = 0;
+    for (; first + kAtOnce <= offsets.size(); first += kAtOnce)
+      add<kAtOnce>(costs, &offsets[first], rows);
+    for (; first < offsets.size(); ++first) add<1>(costs, &offsets[first], rows);
+  }
+
+  const uint16_t* row(int y) {
+    for (int run = 0; run < runs_; ++run) sums_[y * runs_ + run].store(&row_[run * kRun]);
+    return row_.data();
+  }
+
+ private:
+  static constexpr int kAtOnce = 8, kBandPixels = 6144;
+
+  template <int kPoints>
+  void add(const uint8_t* costs, const ptrdiff_t* offsets, int rows) {
+    std::array<const uint8_t*, kPoints> points;
+    for (int k = 0; k < kPoints; ++k) points[k] = costs + offsets[k];
+    ByteSums<Words>* sums = sums_.data();
+    const ptrdiff_t length = runs_ * kRun, stride = stride_;
+    for (ptrdiff_t start = 0; start < rows * stride; start += stride) {
+      for (ptrdiff_t at = start; at < start + length; at += kRun, ++sums) {
+        ByteSums<Words> sum = *sums;
+        for (const uint8_t* point : points) sum.add(point + at);
+        *sums = sum;
+      }
+    }
+  }
+
+  int runs_;
+  ptrdiff_t stride_;
+  std::vector<ByteSums<Words>> sums_;
+  std::vector<uint16_t> row_;
+};
+
 }  // namespace
 
 CostPlanes::CostPlanes(const float* distance, const float* orientation, PlaneLayout layout,
@@ -139,36 +185,27 @@ void CostPlanes::pool() {
 
 void CostPlanes::cost_map(std::span<const OrientedPoint> points, int columns, int rows, float* map,
                           const Poll& poll) const {
-  constexpr int kRuns = 3;  // Enough loads in flight to hide the cache's latency.
   std::vector<ptrdiff_t> offsets;
   for (const OrientedPoint point : points) offsets.push_back(offset(point));
   std::ranges::sort(offsets);
-  std::vector<uint16_t> sums(columns + kRuns * kRun);
-  std::vector<int64_t> totals(columns);
   const float full = static_cast<float>(kFullCost) * static_cast<float>(points.size());
-  for (int y = 0; y < rows; ++y, map += columns) {
-    poll();
-    const auto sum_row = [&](size_t first) {
-      const auto some =
-          std::span(offsets).subspan(first, std::min(kMaxSummed, offsets.size() - first));
-      const uint8_t* row = costs() + y * layout_.stride();
-      int x = 0;
-      for (; x + (kRuns - 1) * kRun < columns; x += kRuns * kRun) {
-        sum_runs<Words, kRuns>(row + x, some, kRun, &sums[x], kRun);
-      }
-      for (; x < columns; x += kRun) sum_runs<Words, 1>(row + x, some, kRun, &sums[x], kRun);
-    };
-    if (offsets.size() <= kMaxSummed) {
-      sum_row(0);
-      for (int x = 0; x < columns; ++x) map[x] = sums[x] / full;
-      continue;
-    }
-    std::ranges::fill(totals, 0);
+  Band band(columns, layout_.stride());
+  for (int top = 0; top < rows; top += band.max_rows()) {
+    const int count = std::min(band.max_rows(), rows - top);
     for (size_t first = 0; first < offsets.size(); first += kMaxSummed) {
-      sum_row(first);
-      for (int x = 0; x < columns; ++x) totals[x] += sums[x];
+      poll();
+      const size_t some = std::min(kMaxSummed, offsets.size() - first);
+      band.sum(costs() + top * layout_.stride(), std::span(offsets).subspan(first, some), count);
+      for (int y = 0; y < count; ++y) {
+        const uint16_t* sums = band.row(y);
+        float* means = map + static_cast<size_t>(top + y) * columns;
+        if (first == 0) {
+          for (int x = 0; x < columns; ++x) means[x] = sums[x] / full;
+        } else {
+          for (int x = 0; x < columns; ++x) means[x] = std::min(means[x] + sums[x] / full, 1.f);
+        }
+      }
     }
-    for (int x = 0; x < columns; ++x) map[x] = static_cast<float>(totals[x]) / full;
   }
 }
 

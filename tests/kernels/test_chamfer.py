@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.ndimage import distance_transform_edt
+from scipy.ndimage import correlate, distance_transform_edt
+from shapewalk import _core
 from shapewalk.kernels import (
     chamfer_cost_map,
     edges_from_image,
@@ -152,3 +153,16 @@ def test_a_ring_has_two_borders_with_radial_normals():
     assert len(points) == 100
     assert 20 < (np.hypot(x, y) < 20).sum() < 40
     assert np.abs(np.sin(orientations - np.arctan2(y, x))).max() < np.sin(np.radians(10))
+
+
+@given(SEEDS, st.integers(1, 9), st.integers(1, 70), st.sampled_from([1, 3]))
+def test_gradients_are_the_steepest_channels(each_instruction_set, seed, height, width, channels):
+    image = np.random.default_rng(seed).choice([0, 90, 255], (height, width, channels))
+    taps = [1, 4, 6, 4, 1], [-1, -2, 0, 2, 1]
+    gx, gy = (
+        (correlate(image, np.outer(*order)[..., None], mode="nearest") + 8) >> 4
+        for order in (taps, taps[::-1])
+    )
+    steepest = (np.abs(gx) + np.abs(gy)).argmax(axis=2)[..., None]
+    expected = [np.take_along_axis(slope, steepest, 2)[..., 0] for slope in (gx, gy)]
+    np.testing.assert_array_equal(_core.chamfer.steepest_gradients(image), expected)

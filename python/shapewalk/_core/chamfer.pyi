@@ -1,5 +1,6 @@
 import numpy as np
 
+def steepest_gradients(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
 def oriented_distance_transform(
     edges: np.ndarray, orientation: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, bool]: ...

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from shapewalk import _core
 from shapewalk.arguments import bgr_image, check_size, finite
 from shapewalk.errors import InputError
 
@@ -38,16 +39,13 @@ def edges_from_image(image: ArrayLike, *, contrast: float = EDGE_CONTRAST) -> Ed
     """
     if not 0 < contrast < np.inf:
         raise InputError(f"contrast is {contrast}; expected a positive number of grey levels")
-    image = np.asarray(image)
-    checked = bgr_image(image, "image")
-    gx, gy = gradients(np.ascontiguousarray(image) if image.ndim == 2 else checked)
+    gx, gy = _gradients(grey_or_bgr(image))
     strong = SOBEL_GAIN * contrast
     edges = cv2.Canny(gx, gy, strong / 2, strong, L2gradient=True) > 0
     at = np.flatnonzero(edges)
-    x, y = (g.reshape(edges.size, -1).take(at, axis=0).astype(np.float32) for g in (gx, gy))
-    strongest = np.arange(len(at)), (x * x + y * y).argmax(axis=1)
+    x, y = gx.take(at), gy.take(at)
     orientation = np.zeros(edges.shape, np.float32)
-    orientation.ravel()[at] = _normal(x[strongest], y[strongest])
+    orientation.ravel()[at] = np.arctan2(np.abs(y), np.where(y, x * np.sign(y), np.abs(x)))
     return Edges(edges, orientation)
 
 
@@ -63,7 +61,7 @@ def silhouette_from_mask(mask: ArrayLike, *, max_points: int | None = None) -> S
     if max_points is not None and max_points < 1:
         raise InputError(f"max_points is {max_points}; expected 1 or more")
     margin = int(4 * OUTLINE_BLUR_PX)
-    padded = np.pad(inside, margin).astype(np.uint8, order="C")
+    padded = cv2.copyMakeBorder(inside.astype(np.uint8), *[margin] * 4, cv2.BORDER_CONSTANT)
     borders, _ = cv2.findContours(padded, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     points = np.concatenate(borders).reshape(-1, 2)
     # A stroke one pixel wide is walked along twice.
@@ -74,24 +72,24 @@ def silhouette_from_mask(mask: ArrayLike, *, max_points: int | None = None) -> S
     return Silhouette(points - margin, _border_normals(padded, points))
 
 
-def gradients(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each channel's smoothed slope along x and along y, as `int16`."""
-    smooth = cv2.GaussianBlur(image, (3, 3), 0)
-    return cv2.Sobel(smooth, cv2.CV_16S, 1, 0), cv2.Sobel(smooth, cv2.CV_16S, 0, 1)
+def grey_or_bgr(value: ArrayLike) -> np.ndarray:
+    """A checked, contiguous image. A grey one stays grey, which is a third of the work."""
+    image = np.asarray(value)
+    if image.ndim != 2 or image.dtype != np.uint8:
+        return bgr_image(image, "image")
+    check_size(image.shape[1], image.shape[0], "image")
+    return np.ascontiguousarray(image)
+
+
+def _gradients(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return _core.chamfer.steepest_gradients(np.atleast_3d(image))
 
 
 def _border_normals(mask: np.ndarray, points: np.ndarray) -> np.ndarray:
     """From the structure tensor, in which the two sides of a thin stroke add up, not cancel."""
-    gx, gy = (slope.astype(np.float32) for slope in gradients(mask * np.uint8(255)))
+    gx, gy = (slope.astype(np.float32) for slope in _gradients(mask * np.uint8(255)))
     cosine, sine = (
         cv2.GaussianBlur(term, (0, 0), OUTLINE_BLUR_PX)[points[:, 1], points[:, 0]]
         for term in (gx * gx - gy * gy, 2 * gx * gy)
     )
     return (np.arctan2(sine, cosine, dtype=float) / 2) % np.pi
-
-
-def _normal(gx: np.ndarray, gy: np.ndarray) -> np.ndarray:
-    angle = np.arctan2(gy, gx)
-    angle[angle < 0] += np.pi
-    angle[angle >= np.float32(np.pi)] = 0
-    return angle

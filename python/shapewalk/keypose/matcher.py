@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapewalk.arguments import bgr_image, finite
+from shapewalk.arguments import finite
 from shapewalk.errors import InputError
 from shapewalk.kernels.chamfer import Field, oriented_distance_transform, point_costs
-from shapewalk.kernels.outlines import EDGE_CONTRAST, edges_from_image
+from shapewalk.kernels.outlines import EDGE_CONTRAST, edges_from_image, grey_or_bgr
 from shapewalk.keypose.alignment import align
 from shapewalk.keypose.search import ShapeSet
 from shapewalk.keypose.shapes import Outline, outlines_of
@@ -112,9 +112,7 @@ class Matcher:
             raise InputError(f"max_cost is {max_cost}; expected 0 to 1")
         if finite(max_matches, "max_matches", ()) % 1 or not 1 <= max_matches <= MAX_MATCHES:
             raise InputError(f"max_matches is {max_matches}; expected 1 to {MAX_MATCHES}")
-        image = np.asarray(image)
-        checked = bgr_image(image, "image")
-        copies = [np.ascontiguousarray(image) if image.ndim == 2 else checked]
+        copies = [grey_or_bgr(image)]
         while len(copies) <= max(self._levels) and min(copies[-1].shape[:2]) > 1:
             copies.append(halved(copies[-1]))
 

@@ -9,7 +9,7 @@ from shapewalk.kernels.outlines import edges_from_image
 from shapewalk.keypose.octave import SIZES, Candidate, Octave
 from shapewalk.keypose.options import DetectOptions
 from shapewalk.keypose.pacing import spaced, spacing_s, windows
-from shapewalk.keypose.suppression import Detection, same_place
+from shapewalk.keypose.suppression import Detection, best_in_each_place
 from shapewalk.scene.camera import CameraMotion, chain, inverse
 from shapewalk.scene.edges import Neighbour, motion_mask, moving_edges
 from shapewalk.scene.frames import Frame, FrameSource
@@ -79,11 +79,7 @@ class SequenceSearch:
             found = self.candidates(run, itemised=relevance is not None)
             if relevance is not None:
                 found = [replace(each, cost=relevance.cost(self.bank, each)) for each in found]
-            kept: list[Candidate] = []
-            for candidate in sorted(found, key=lambda candidate: candidate.cost):
-                if not any(same_place(candidate.box, other.box) for other in kept):
-                    kept.append(candidate)
-                    yield Detection.of(candidate, run[len(run) // 2].frame)
+            yield from best_in_each_place(found, run[len(run) // 2].frame)
 
     def _with_neighbours(self, frames: Iterable[Frame]) -> Iterator[Picture]:
         camera, reach = CameraMotion(), _steps_in(self._frames, MOTION_S)

@@ -47,6 +47,15 @@ def same_place(a: Box, b: Box) -> bool:
     )
 
 
+def best_in_each_place(candidates: Iterable[Candidate], frame: Frame) -> list[Detection]:
+    """Eq. 5 within one frame."""
+    kept: list[Candidate] = []
+    for candidate in sorted(candidates, key=lambda candidate: candidate.cost):
+        if not any(same_place(candidate.box, other.box) for other in kept):
+            kept.append(candidate)
+    return [Detection.of(candidate, frame) for candidate in kept]
+
+
 def suppress(
     detections: Iterable[Detection], same: Callable[[Box, Box], bool] = same_place
 ) -> list[list[Detection]]:

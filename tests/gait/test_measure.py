@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from shapewalk import InputError
-from shapewalk.body.anatomy import JOINT_INDEX, JOINTS, SIDES
+from shapewalk.body.anatomy import JOINT_INDEX, JOINTS, OTHER_HALF, SIDES
 from shapewalk.body.walker import Walker
 from shapewalk.gait import ANGLE_COLUMNS, STEP_COLUMNS, SUMMARY_COLUMNS, measure_gait
 from walks import filmed
@@ -131,6 +131,22 @@ def test_guessed_sides_leave_only_what_belongs_to_the_whole_walk():
     for row in gait.summary:
         assert row["cadence"] and row["knee_peak"] is None and row["step_time"] is None
         assert "guess" in row["reason"]
+
+
+@pytest.mark.parametrize("crossings", [[3], [2, 3, 6], range(12)])
+@pytest.mark.parametrize("confidence", [0.6, 1.0])
+def test_legs_exchanged_as_they_cross_do_not_change_the_cadence(crossings, confidence):
+    paths = filmed(NORMAL, seconds=6)
+    left, right = (paths.positions[:, JOINT_INDEX[f"{side}_ankle"], 0] for side in SIDES)
+    at = np.flatnonzero(np.diff(left > right))
+    exchanged = (
+        np.isin(paths.frames - 1, at[[n for n in crossings if n < len(at)]]).cumsum() % 2 > 0
+    )
+    paths.positions[exchanged] = paths.positions[exchanged][:, OTHER_HALF]
+    gait = measure_gait(replace(paths, side_confidence=np.full(len(left), confidence)))
+    assert gait.summary[0]["cadence"] in (None, pytest.approx(111, abs=3))
+    assert gait.summary[0]["stride_length"] in (None, pytest.approx(0.79, abs=0.03))
+    assert_empty_cells_have_reasons(gait)
 
 
 def test_no_step_is_measured_across_a_time_when_the_legs_are_hidden():

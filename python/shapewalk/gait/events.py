@@ -21,6 +21,8 @@ SEARCH_SMOOTHING_S, TIMING_SMOOTHING_S = 0.05, 0.03
 # In heights. A shuffle of 15 cm steps swings its reach by 0.12 and the feet's spread by 0.17.
 MIN_REACH_SWING, MIN_SPREAD_SWING = 0.05, 0.09
 NOISE_MARGIN = 4  # Standard deviations of the ankle that a swing of the reach must exceed.
+SIDE_BY_SIDE = 0.12  # Heights between the ankles.
+MIN_BOTH_DOWN_S = 0.08  # After so short a step, both feet stay down for twice this or more.
 
 # Shares of ankle, heel and toe in the point that is followed, and the share of the body's speed at
 # which it falls behind the pelvis at the event. Set on laboratory walks with known events.
@@ -40,6 +42,7 @@ class Landing:
     toe_off: float
     sd_s: float
     stance_s: float  # Usual for this foot.
+    lead: float  # Heights ahead of the other ankle.
     pass_number: int
 
 
@@ -51,7 +54,23 @@ def find_landings(view: SideView) -> list[Landing]:
         for stretch in stretches(view.times, seen, MAX_GAP_S):
             for frames in np.split(stretch, np.diff(view.passes[stretch]).nonzero()[0] + 1):
                 landings += _landings_in(view, side, other, frames)
-    return sorted(landings, key=lambda landing: landing.heel_strike)
+    landings.sort(key=lambda landing: landing.heel_strike)
+    return [
+        landing
+        for n, landing in enumerate(landings)
+        if not _is_crossing(landing, landings[max(n - 2, 0) : n])
+    ]
+
+
+def _is_crossing(landing: Landing, earlier: list[Landing]) -> bool:
+    """Whether a foot seems to stop beside the other just as that one seems to leave.
+
+    No walker does that. It is one foot swinging past the other, with their names exchanged.
+    """
+    leaving = (
+        other.toe_off - landing.heel_strike for other in earlier if other.side != landing.side
+    )
+    return abs(landing.lead) < SIDE_BY_SIDE and any(abs(s) < MIN_BOTH_DOWN_S for s in leaving)
 
 
 def _landings_in(view: SideView, side: str, other: str, frames: np.ndarray) -> list[Landing]:
@@ -96,6 +115,7 @@ def _landings_in(view: SideView, side: str, other: str, frames: np.ndarray) -> l
                     toe_off=event(leaving, after, 0.2, 0.2) if after != turns[-1] else np.nan,
                     sd_s=float(np.hypot(RULE_SD_S, TIMING_PER_NOISE * noise / speed)),
                     stance_s=stance * GRID_S,
+                    lead=float(spread[peak]),
                     pass_number=int(view.passes[frames[0]]),
                 )
             )

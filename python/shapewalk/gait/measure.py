@@ -113,6 +113,8 @@ def _why_missing(leg: LegAngles, steps: Sequence[Step], fault: Reason | None) ->
     common = [r for r, n in counts.most_common() if n >= COMMON_FAULT_SHARE * len(leg.reasons)]
     if not steps:
         return [Reason.NO_STEPS, *common]
+    if any(Reason.LEGS_CONFUSED in step.reasons for step in steps):
+        common.append(Reason.LEGS_CONFUSED)
     return [*filter(None, [fault]), *common] or [Reason.FEW_STEPS]
 
 

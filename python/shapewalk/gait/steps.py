@@ -18,6 +18,7 @@ PAUSE_STEPS = 1.9  # A wait of this many usual steps between landings is a pause
 UNSTEADY_STEPS = 2  # People reach their pace, or lose it, in about two steps.
 FULL_STRIDE_SHARE = 0.8  # At the end of a bout, a stride short of this is a start or a stop.
 TURN_DEG = 35  # Over two steps. Walking past a camera sweeps the heading by up to 25.
+EVEN_SHARE, EVEN_LENGTH = 0.12, 0.02  # Healthy strides vary by 3%; and heights of noise.
 
 # Height from limb lengths errs by 1.5%. The line of a slanted walk is known to about 6 degrees.
 SCALE_SD, SLANT_SD = 0.015, np.radians(6)
@@ -114,19 +115,23 @@ def _steps_of(
     }
     measures |= _shares_of_stride(strikes, offs, sds, measures)
     unsteady = _unsteady(view, strikes, measures["stride_length"][0], usual_s, watched)
+    spans = (view.sided[view.between(time - usual_s, time + usual_s / 2)] for time in strikes)
+    sided = np.array([2 * span.sum() > len(span) for span in spans])
+    confused = _confused(measures, sided, np.array([not reason for reason in unsteady]))
+    for pair in measures.values():
+        pair[:, confused] = np.nan
     for index, landing in enumerate(bout):
-        span = view.between(landing.heel_strike - usual_s, landing.heel_strike + usual_s / 2)
-        sided = 2 * view.sided[span].sum() > len(view.sided[span])
         rested = np.isfinite(places[max(index - 2, 0) : index + 1]).all()
         around = view.between(strikes[max(index - 2, 0)], landing.heel_strike + usual_s)
         faults = {
-            Reason.SIDE_GUESSED: not sided,
+            Reason.SIDE_GUESSED: not sided[index],
+            Reason.LEGS_CONFUSED: confused[index],
             Reason.NO_EARLIER_LANDING: index < 2,
             Reason.NO_TOE_OFF: np.isnan(landing.toe_off),
             Reason.NO_FOOTPRINT if view.square[around].all() else Reason.OBLIQUE: not rested,
         }
         yield Step(
-            side=landing.side if sided else None,
+            side=landing.side if sided[index] else None,
             landing=landing,
             measures={name: (pair[0, index], pair[1, index]) for name, pair in measures.items()},
             scale_sd=scale_sd,
@@ -134,6 +139,20 @@ def _steps_of(
             steady_stride=not unsteady[index] and not unsteady[max(index - 1, 0)],
             reasons=(*filter(None, [unsteady[index]]), *(r for r, met in faults.items() if met)),
         )
+
+
+def _confused(measures: dict[str, np.ndarray], sided: np.ndarray, steady: np.ndarray) -> np.ndarray:
+    """The steps whose sides are a guess, unless their strides keep an even beat and length.
+
+    A leg that cannot be named may be mistaken for the other at any crossing, which would pass for
+    an irregular gait. Only regular strides show that it was not.
+    """
+    for name, floor in (("stride_time", 0), ("stride_length", EVEN_LENGTH)):
+        strides = measures[name][0]
+        usual = median_seen(strides[steady])
+        if (np.abs(strides - usual)[steady & ~sided] > EVEN_SHARE * usual + floor).any():
+            return ~sided
+    return np.zeros_like(sided)
 
 
 def _earlier(values: np.ndarray, back: int) -> np.ndarray:

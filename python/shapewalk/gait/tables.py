@@ -39,6 +39,7 @@ class Reason(StrEnum):
     FOOT_HIDDEN = "the foot is hidden or unclear"
     TRUNK_HIDDEN = "the trunk is hidden or unclear"
     SIDE_GUESSED = "left and right are a guess"
+    LEGS_CONFUSED = "the legs could not be followed through their crossings"
     NO_EARLIER_LANDING = "an earlier landing was not seen"
     NO_TOE_OFF = "the toe off was not seen"
     NO_FOOTPRINT = "the foot was not seen at rest"

@@ -12,7 +12,7 @@ from footage import cut, encode, grainy, numbered_frames, save_picture
 from processes import MAIN, python, shapewalk
 from shapewalk.cli.main import app
 
-STAGES = ["detect"]
+STAGES = ["fit", "detect", "track"]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
 

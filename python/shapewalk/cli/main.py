@@ -8,15 +8,40 @@ from typing import Annotated
 import typer
 
 import shapewalk
-from shapewalk.cli import batch, demo, detect, export, track, train_keypose
+from shapewalk.cli import (
+    batch,
+    demo,
+    detect,
+    evaluate,
+    export,
+    fit,
+    track,
+    train_contour,
+    train_keypose,
+    train_network,
+)
 from shapewalk.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 train = typer.Typer(no_args_is_help=True, help="Learn a model from your own data.")
 app.add_typer(train, name="train")
-for command in (demo.demo, track.track, detect.detect, export.export, batch.batch):
+for command in (
+    demo.demo,
+    track.track,
+    fit.fit,
+    detect.detect,
+    export.export,
+    batch.batch,
+    evaluate.evaluate,
+):
     app.command()(command)
-for trainer in (train_keypose.templates, train_keypose.relevance):
+for trainer in (
+    train_contour.shape,
+    train_contour.skin,
+    train_keypose.templates,
+    train_keypose.relevance,
+    train_network.network,
+):
     train.command()(trainer)
 
 

@@ -61,7 +61,9 @@ def load(folder: str | os.PathLike[str], *, unfinished: bool = False) -> Results
     folder = Path(folder)
     run = read_record(folder)
     if "input" not in run:
-        raise InputError(f"{folder} holds a batch; give the folder of one of its clips.")
+        raise InputError(
+            f"{folder} holds no single clip's results; for a batch, give a folder in it."
+        )
     if "incoming" in run:
         raise InputError(f"The run in {folder} was stopped while saving; run it again.")
     for name in {CONTOURS, ARRAYS} & {*run["files"]}:

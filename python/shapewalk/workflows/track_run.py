@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from shapewalk.gait import Gait
 from shapewalk.io.results import ARRAYS, CONTOURS, GAIT_TABLES, KEY_POSES, write_gait, write_poses
 from shapewalk.io.video import Clip
 from shapewalk.tracking.track import Track
+from shapewalk.tracking.tracker import follow_people
 from shapewalk.view.filmstrip import Filmstrips
 from shapewalk.workflows.job import Job, Outcome, counted
 from shapewalk.workflows.run import Run, started
@@ -34,22 +36,10 @@ def track_into(
     """
     names = [CONTOURS, KEY_POSES, ARRAYS, *GAIT_TABLES, *[REPORT] * (not job.data_only)]
     with started("track", source, job, names, {"height": height, "person": sorted(people)}) as run:
-        tracks = _stored_tracks(run, stage or (lambda clip: _followed(clip, job)), people)
-        gaits = [track.gait() for track in tracks]
-        walkers = [track.number for track, gait in zip(tracks, gaits, strict=True) if gait.steps]
-        measured = people or (walkers if len(walkers) == 1 else [])
-        heights = {number: height for number in measured if height is not None}
-        gaits = [
-            track.gait(height) if track.number in heights else gait
-            for track, gait in zip(tracks, gaits, strict=True)
-        ]
-        notes = []
-        if height is not None and len(walkers) > 1 and not people:
-            notes.append(
-                f"{len(walkers)} tracks walk, so lengths are not in metres: say whose height was "
-                "given with --person, by the number in the overlay."
-            )
-        run.record |= {"heights": {str(n): h for n, h in heights.items()}, "notes": notes}
+        tracks = _stored_tracks(run, stage or partial(follow_people, threads=job.threads), people)
+        gaits, notes = _measured(tracks, height, chosen=bool(people))
+        heights = {str(gait.track): height for gait in gaits if gait.length_unit == "m"}
+        run.record |= {"heights": heights, "notes": notes}
         run.record |= {"batch": ticket} if ticket else {}
 
         poses = sorted((p for track in tracks for p in track.key_poses), key=lambda p: p.time)
@@ -62,12 +52,6 @@ def track_into(
             run.draw_overlay(poses, filmstrips.watching)
             write_report(run.staging / REPORT, gaits, filmstrips, run.described())
         return run.finish(*_summary(gaits, len(run.clip)), *notes)
-
-
-def _followed(clip: Clip, job: Job) -> Iterable[Track]:
-    from shapewalk.api.tracking import track
-
-    return track(clip, rng=job.seed, threads=job.threads)
 
 
 def _stored_tracks(
@@ -89,6 +73,23 @@ def _stored_tracks(
         )
     tracks.sort(key=lambda track: track.number)
     return [replace(track, bodies=stored.get(track.number, ())) for track in tracks]
+
+
+def _measured(
+    tracks: Sequence[Track], height: float | None, *, chosen: bool
+) -> tuple[list[Gait], list[str]]:
+    """Each track's gait, in metres if the height must be theirs, and a note if it is unclear."""
+    if chosen or len(tracks) == 1 or height is None:
+        return [track.gait(height) for track in tracks], []
+    gaits = [track.gait() for track in tracks]
+    walkers = [at for at, gait in enumerate(gaits) if gait.steps]
+    if len(walkers) == 1:
+        gaits[walkers[0]] = tracks[walkers[0]].gait(height)
+    note = (
+        f"{len(walkers)} tracks walk, so lengths are not in metres: say whose height was given "
+        "with --person, by the number in the overlay."
+    )
+    return gaits, [note] * (len(walkers) > 1)
 
 
 def _summary(gaits: Sequence[Gait], frames: int) -> list[str]:

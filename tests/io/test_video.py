@@ -73,6 +73,22 @@ def test_non_square_pixels_come_in_displayed_proportions(tmp_path, quarters):
     assert_shows(encode(tmp_path / "a.mp4", narrow, settings=wide_pixels, matrix=(90 * quarters,)))
 
 
+@pytest.mark.parametrize("pix_fmt", ["yuv420p", "yuv420p10le"])
+@pytest.mark.parametrize("colour_range", [1, 2], ids=["limited", "full"])
+@pytest.mark.parametrize("max_pixels", [None, 32 * 32])
+def test_colours_follow_the_videos_own_matrix_and_range(
+    tmp_path, pix_fmt, colour_range, max_pixels
+):
+    colour, tags = (30, 220, 60), {"colorspace": 1, "color_range": colour_range}
+    frame = av.VideoFrame.from_ndarray(np.full((64, 64, 3), colour, np.uint8), "bgr24")
+    frame = frame.reformat(format=pix_fmt, dst_colorspace="ITU709", dst_color_range=colour_range)
+    with av.open(tmp_path / "a.mkv", "w") as file:
+        stream = file.add_stream("ffv1", 25, width=64, height=64, pix_fmt=pix_fmt, **tags)
+        file.mux([*stream.encode(frame), *stream.encode(None)])
+    (read,) = open_video(tmp_path / "a.mkv").read(max_pixels=max_pixels)
+    assert read.image[9, 9].tolist() == pytest.approx(colour, abs=CODING_ERROR)
+
+
 def test_odd_sizes_are_kept(tmp_path):
     frames = numbered_frames(size=(97, 65))
     assert_shows(encode(tmp_path / "a.mkv", frames, pix_fmt="yuv444p"), frames)
@@ -195,7 +211,8 @@ def test_a_reduced_region_maps_back_to_the_displayed_picture(tmp_path, x, y, pix
     )
     moments = cv2.moments(frame.image[..., 1])
     centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
-    assert frame.displayed(centre) == pytest.approx([259.5, 169.5], abs=0.3)
+    # Whole sides can't keep the proportions exactly.
+    assert frame.displayed(centre) == pytest.approx([259.5, 169.5], abs=0.25 * frame.scale)
     assert frame.image[..., 0].size <= 1.01 * pixels
     assert frame.image.flags.c_contiguous
 

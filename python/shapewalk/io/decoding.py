@@ -43,9 +43,13 @@ class VideoFile:
             raise InputError(f"{path} is {fault}.") from error
 
     def frames(self, wanted: range, size: Size) -> Iterator[tuple[int, float | None, np.ndarray]]:
-        converter = VideoReformatter()
+        scaler, converter = VideoReformatter(), VideoReformatter()
         width, height = size[::-1] if self._transposed else size
         for index, time, frame in self._numbered(wanted):
+            if frame.format.name in ("yuv420p", "yuv420p10le"):  # Two steps are quicker than one.
+                frame = scaler.reformat(
+                    frame, width, height, "yuv420p", interpolation="AREA", threads=1
+                )
             bgr = converter.reformat(frame, width, height, "bgr24", interpolation="AREA", threads=1)
             image = np.asarray(bgr.to_ndarray())
             if self._transposed:

@@ -24,7 +24,7 @@ Watcher: TypeAlias = Callable[[Iterator[Frame], int], Iterable[Frame]]
 NOMINAL_FPS = 25.0  # Paces the background model where no rate is known and none is reported.
 RATE_LIMITS = (0.01, 10_000.0)  # For fps and slowmo: time-lapse to a laboratory's fastest camera.
 READ_AHEAD = 3  # Frames; enough to ride out a slow key frame.
-SKEW_PX = 0.05  # How far a reduced picture's height may be from its true proportion.
+SKEW_PX = 0.1  # How far a reduced picture's height may be from its true proportion.
 
 
 @dataclass(eq=False, kw_only=True)
@@ -58,7 +58,7 @@ class Clip:
         """Each frame once, in order, reduced if need be to at most `max_pixels` pixels."""
         frames = self._frames(max_pixels)
         if self.threads > 1 and self.footage.files:
-            frames = _read_ahead(frames)
+            frames = ahead(frames)
         return iter(self.watcher(frames, len(self))) if self.watcher else frames
 
     def checked(self, results: Found) -> Found:
@@ -207,19 +207,23 @@ def _region_in(footage: Footage, region: Sequence[float] | None) -> tuple[int, i
 
 
 def _reduced(size: Size, factor: float) -> Size:
-    """The largest size, up to `factor` of this one, that one scale describes along both axes."""
+    """The largest size, up to `factor` of this one, that one scale describes along both axes.
+
+    Its sides are even, since FFmpeg converts colours several times as slowly at odd sizes.
+    """
     if factor >= 1:
         return size
-    widest = max(int(size[0] * factor), 1)
-    widths = np.arange(widest, int(0.9 * widest), -1)
-    heights = widths * size[1] / size[0]
-    best = np.maximum(abs(heights - heights.round()), SKEW_PX).argmin()
-    return int(widths[best]), max(round(heights[best]), 1)
+    most = max(int(size[0] * factor / 2), 1)
+    across = np.arange(most, int(0.9 * most), -1)  # In pairs of pixels
+    down = across * size[1] / size[0]
+    best = np.maximum(2 * abs(down - down.round()), SKEW_PX).argmin()
+    return 2 * int(across[best]), 2 * max(round(down[best]), 1)
 
 
-def _read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
-    with ThreadPoolExecutor(1, "shapewalk-decode") as pool:
-        coming = deque(pool.submit(next, frames, None) for _ in range(READ_AHEAD))
-        while (frame := coming.popleft().result()) is not None:
-            coming.append(pool.submit(next, frames, None))
-            yield frame
+def ahead(items: Iterator[Found]) -> Iterator[Found]:
+    """The same items, made a few in advance on another thread. None of them may be None."""
+    with ThreadPoolExecutor(1, "shapewalk-ahead") as pool:
+        coming = deque(pool.submit(next, items, None) for _ in range(READ_AHEAD))
+        while (item := coming.popleft().result()) is not None:
+            coming.append(pool.submit(next, items, None))
+            yield item

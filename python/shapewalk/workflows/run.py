@@ -13,13 +13,13 @@ from shapewalk.io.contours import ContourWriter, read_contours
 from shapewalk.io.folder import OutputFolder
 from shapewalk.io.images import is_image, write_image
 from shapewalk.io.results import ARRAYS, CONTOURS, KEY_POSES, write_poses
-from shapewalk.io.video import Clip, open_video
+from shapewalk.io.video import Clip, ahead, open_video
 from shapewalk.scene.frames import Frame
 from shapewalk.view.overlay import overlay_frames
 from shapewalk.workflows.job import Job, Outcome, counted
 
 Found = TypeVar("Found")
-OVERLAY_PIXELS = 1920 * 1080  # Larger frames would only be slower to write and to play.
+OVERLAY_PIXELS = 1280 * 720  # Larger frames would only be slower to write and to play.
 
 
 def fit_into(
@@ -95,13 +95,16 @@ class Run:
         self.activity = "Drawing"
         contours, path = self.staging / CONTOURS, self.staging / self.overlay
         bodies = read_contours(contours) if contours.exists() else ()
-        drawn = overlay_frames(through(self.clip.read(max_pixels=OVERLAY_PIXELS)), bodies, key_poses)
+        drawn = overlay_frames(
+            through(self.clip.read(max_pixels=OVERLAY_PIXELS)), bodies, key_poses
+        )
         if is_image(path):
             for _, image in drawn:
                 write_image(path, image)
         else:
             from shapewalk.io.encoding import write_video  # PyAV is slow to load.
 
+            drawn = ahead(drawn) if self.job.threads > 1 else drawn
             played = ((time * self.clip.slowmo, image) for time, image in drawn)
             write_video(path, played, fps=self.clip.fps / self.clip.slowmo)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from shapewalk.errors import InputError
 from shapewalk.gait import Gait
+from shapewalk.gait.tables import SEPARATOR
 from shapewalk.io.results import ARRAYS, CONTOURS, GAIT_TABLES, KEY_POSES, write_gait, write_poses
 from shapewalk.io.video import Clip
 from shapewalk.tracking.track import Track
@@ -17,6 +18,10 @@ from shapewalk.workflows.job import Job, Outcome, counted
 from shapewalk.workflows.run import Run, started
 
 REPORT = "report.html"
+WHOSE_HEIGHT = (
+    "It is not clear whose height was given, so lengths are not in metres: choose with --person, "
+    "by the number in the overlay."
+)
 MAX_LISTED = 8  # Tracks in the printed summary; the tables hold them all.
 
 
@@ -31,7 +36,7 @@ def track_into(
 ) -> Outcome:
     """Write everything about the tracks numbered `people`, or about all of them.
 
-    `height` is that of the chosen people, or else of the only one who walks. `ticket` is a
+    `height` is that of the chosen people, or else of the only one who walks steadily. `ticket` is a
     batch's note in `run.json`. `stage` stands in for the tracker.
     """
     names = [CONTOURS, KEY_POSES, ARRAYS, *GAIT_TABLES, *[REPORT] * (not job.data_only)]
@@ -82,14 +87,11 @@ def _measured(
     if chosen or len(tracks) == 1 or height is None:
         return [track.gait(height) for track in tracks], []
     gaits = [track.gait() for track in tracks]
-    walkers = [at for at, gait in enumerate(gaits) if gait.steps]
-    if len(walkers) == 1:
-        gaits[walkers[0]] = tracks[walkers[0]].gait(height)
-    note = (
-        f"{len(walkers)} tracks walk, so lengths are not in metres: say whose height was given "
-        "with --person, by the number in the overlay."
-    )
-    return gaits, [note] * (len(walkers) > 1)
+    walkers = [at for at, gait in enumerate(gaits) if any(row["cadence"] for row in gait.summary)]
+    if len(walkers) != 1:
+        return gaits, [WHOSE_HEIGHT] * any(gait.steps for gait in gaits)
+    gaits[walkers[0]] = tracks[walkers[0]].gait(height)
+    return gaits, []
 
 
 def _summary(gaits: Sequence[Gait], frames: int) -> list[str]:
@@ -101,6 +103,6 @@ def _summary(gaits: Sequence[Gait], frames: int) -> list[str]:
         for name, unit in (("cadence", "{:.0f} steps/min"), ("speed", "{:.2f} {}/s")):
             if sides := [row[name] for row in gait.summary if row[name] is not None]:
                 facts.append(unit.format(sum(sides) / len(sides), gait.length_unit))
-        reason = f" ({gait.summary[0]['reason']})" if len(facts) == 1 else ""
+        reason = f" ({gait.summary[0]['reason'].partition(SEPARATOR)[0]})" if len(facts) == 1 else ""
         lines.append(f"  Track {gait.track}: {', '.join(facts)}{reason}")
     return lines

@@ -135,7 +135,7 @@ def test_time_runs_on_through_recordings_joined_end_to_end(tmp_path):
     assert_shows(tmp_path / "a.ts")
 
 
-@pytest.mark.parametrize("fps", [15, 240])
+@pytest.mark.parametrize("fps", [1, 15, 240])
 def test_the_rate_is_found_from_millisecond_timestamps(tmp_path, fps):
     assert open_video(encode(tmp_path / "a.mkv", FRAMES, fps=fps)).fps == pytest.approx(fps, 0.01)
 
@@ -170,6 +170,14 @@ def test_a_wrong_frame_count_in_the_header_is_ignored(tmp_path, claimed):
 def test_frames_trimmed_by_an_edit_list_are_not_counted(tmp_path):
     path = encode(tmp_path / "a.mp4", FRAMES, times=TIMES - 0.2)
     assert_shows(path, FRAMES[5:], TIMES[:-5])
+
+
+def test_a_recording_that_starts_between_key_frames_begins_at_the_next(tmp_path):
+    path = encode(tmp_path / "a.ts", FRAMES, options={"x264-params": "keyint=10:scenecut=0"})
+    with av.open(path) as file:
+        fourth = [packet.pos for packet in file.demux()][3]
+    path.write_bytes(path.read_bytes()[fourth:])
+    assert_shows(path, FRAMES[10:], TIMES[:10])
 
 
 def test_latin_1_metadata_is_harmless(tmp_path):
@@ -262,6 +270,18 @@ def test_a_transport_stream_cut_between_two_packets_is_noticed(tmp_path):
     clip = open_video(path)
     with pytest.raises(CutShortError):
         list(clip.checked_lazily(clip.read()))
+
+
+def test_damage_in_the_middle_stops_the_clip_and_start_gets_past_it(tmp_path):
+    path = encode(tmp_path / "a.mp4", grainy(FRAMES), options={"x264-params": "keyint=5:bframes=0"})
+    with av.open(path) as file:
+        eighth = [packet.pos for packet in file.demux()][7]
+    data = path.read_bytes()
+    path.write_bytes(data[:eighth] + bytes(200) + data[eighth + 200 :])
+    whole, rest = open_video(path), open_video(path, start=0.4)
+    assert len(list(whole.read())) == 7
+    assert whole.broken.time == pytest.approx(0.28)
+    assert [frame.index for frame in rest.checked_lazily(rest.read())] == list(range(10, 20))
 
 
 def test_the_part_before_a_cut_reads_without_complaint(tmp_path):

@@ -19,7 +19,7 @@ from shapewalk.io.footage import BrokenFootageError, Size
 
 # FFmpeg would show text as a film, and follow a playlist to other files.
 NOT_VIDEO = {"tty", "bin", "xbin", "adf", "idf", "concat", "hls", "dash"}
-DURATION_SLACK_S = 0.15  # Muxers round a header's duration, and some count a last frame twice.
+DURATION_SLACK_S = 0.1  # Muxers round a header's duration, and count the sound's padding in it.
 TRANSPORT_PACKET_BYTES = (188, 192, 204)
 
 
@@ -109,7 +109,8 @@ class VideoFile:
                     number += 1
         except av.FFmpegError:
             torn = True
-        self._ends_early = torn or _is_short(container, stream, reach_s)
+        last_gap_s = np.diff(np.sort(stamps)[-2:]).sum() * self._tick_s
+        self._ends_early = torn or _is_short(container, stream, reach_s + last_gap_s)
         # AVI stamps packets, not frames: the nth frame shown takes the nth packet's time.
         self._in_decoding_order = container.format.name == "avi"
         if self._in_decoding_order and stream.codec_context.has_b_frames:

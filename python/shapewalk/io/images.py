@@ -14,6 +14,7 @@ from shapewalk.errors import InputError
 
 FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "PPM")
 SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".pbm"}
+SUFFIXES |= {".heic", ".heif", ".avif"}  # To be refused by name: FFmpeg would show one tile.
 NEAR_WHITE = 224  # Several levels above this mean soft or noisy edges; labels lie lower.
 
 

@@ -9,12 +9,12 @@ import os
 import shutil
 import tempfile
 from collections.abc import Collection, Iterable
+from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
-import shapewalk
 from shapewalk.errors import InputError
 
 FORMAT_VERSION = 1
@@ -58,7 +58,7 @@ class OutputFolder:
         """Put the staged files in the place of the earlier run's, and return their names."""
         files = {path.name: checksum(path) for path in sorted(self.staging.iterdir())}
         earlier = self._earlier_files()
-        head = {"program": "shapewalk", "version": shapewalk.__version__}
+        head = {"program": "shapewalk", "version": version("shapewalk")}
         head |= {"format_version": FORMAT_VERSION, **record, "files": files}
         # Both records are on the disk before anything is removed, and the one that stands during
         # the exchange claims the files of both runs.

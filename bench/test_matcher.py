@@ -49,7 +49,10 @@ def scenes(figures):
         piece = image[y : y + height, x : x + width]
         piece[:] = np.minimum(piece * (1 - figure.coverage[..., None]) + figure.colour, 255)
         made.append(
-            (with_noise(rng, image), centre_of(np.argwhere(figure.coverage.T > 0.5)) + [x, y])
+            (
+                with_noise(rng, image),
+                np.add(centre_of(np.argwhere(figure.coverage.T > 0.5)), (x, y)),
+            )
         )
     return made
 
@@ -92,7 +95,7 @@ def test_linemod(compare, masks, scenes):
 
     def find(image):
         found, _ = detector.match([image], 80)
-        return centres[found[0].template_id] + (found[0].x, found[0].y) if found else None
+        return np.add(centres[found[0].template_id], (found[0].x, found[0].y)) if found else None
 
     contest(compare, "cv2.linemod", find, [image for image, _ in scenes], scenes)
 

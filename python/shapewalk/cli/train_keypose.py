@@ -10,6 +10,7 @@ from shapewalk.cli.progress import progress_bars
 from shapewalk.errors import InputError
 from shapewalk.workflows.job import DEFAULT_SEED
 
+BUILDS_PER_KEY_FRAME = 8
 ModelOut = Annotated[Path, typer.Option(metavar="FILE", help="The model to write, an .npz file.")]
 
 
@@ -27,15 +28,8 @@ def templates(
         int | None,
         typer.Option(metavar="N", help="Key poses, each in its own build: 72, or 8 a key frame."),
     ] = None,
-    silhouettes: Annotated[
-        int | None, typer.Option(metavar="N", help="In each template: 5, or 3 with --key-frame.")
-    ] = None,
-    gap: Annotated[
-        float | None,
-        typer.Option(
-            metavar="SECONDS", help="Between silhouettes: 0.04, or 0.08 with --key-frame."
-        ),
-    ] = None,
+    silhouettes: Annotated[int, typer.Option(metavar="N", help="In each template.")] = 5,
+    gap: Annotated[float, typer.Option(metavar="SECONDS", help="Between silhouettes.")] = 0.08,
     views: Annotated[
         str, typer.Option(metavar="DEGREES,...", help="Headings: 0 is to the right, 90 away.")
     ] = "0,45,135,180,225,315",
@@ -50,17 +44,17 @@ def templates(
       shapewalk train templates kick.bvh --key-frame 412 --out kick.npz
     """
     from shapewalk.keypose.rendering import BankOptions
-    from shapewalk.workflows.train_templates import train_templates, usual_options
+    from shapewalk.workflows.train_templates import train_templates
 
     try:
         headings = tuple(float(view) for view in views.replace(",", " ").split())
     except ValueError:
         raise typer.BadParameter(f"{views!r} is not a list of degrees.") from None
-    usual = usual_options(len(key_frame or ()))
+    usual = BUILDS_PER_KEY_FRAME * len(key_frame) if key_frame else BankOptions.poses
     options = BankOptions(
-        poses=usual.poses if poses is None else poses,
-        silhouettes=usual.silhouettes if silhouettes is None else silhouettes,
-        gap_s=usual.gap_s if gap is None else gap,
+        poses=usual if poses is None else poses,
+        silhouettes=silhouettes,
+        gap_s=gap,
         views=headings,
         camera_height_m=camera_height,
         seed=seed,

@@ -23,7 +23,7 @@ MIN_COVER = 0.55  # What moves spans at least this share of a walker's height.
 
 @lru_cache(maxsize=2)
 def _octave(bank: TemplateBank) -> Octave:
-    few = bank.only(slice(TEMPLATES)).shortened(1, bank.gap_s)
+    few = bank.only(slice(TEMPLATES)).shortened(1)
     return Octave(few, MIN_HEIGHT_PX * SIZES)
 
 

@@ -18,9 +18,9 @@ from shapewalk.scene.plate import with_plates
 FOLLOW_SPACING_S = 0.075  # Seven looks a step place its peak to within a frame.
 
 # The highest cost that counts as a key pose, for each way of finding one.
-FOLLOWED_COST, MOVING_COST, PLAIN_COST, RELEVANCE_COST = 0.7, 0.45, 0.4, -0.2
+FOLLOWED_COST, MOVING_COST, PLAIN_COST, RELEVANCE_COST = 0.7, 0.6, 0.5, -0.2
 # The paper's K_D, and what stands in for it where costs are eq. 6's.
-RELATIVE_FACTOR, RELATIVE_MARGIN = 2.0, 0.4
+RELATIVE_FACTOR, RELATIVE_MARGIN = 1.6, 0.3
 
 
 def detect_key_poses(frames: FrameSource, options: DetectOptions | None = None) -> list[KeyPose]:

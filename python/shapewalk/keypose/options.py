@@ -10,7 +10,6 @@ from shapewalk.scene.people import WORKING_PIXELS
 
 # The paper's method, but for eq. 6.
 PLAIN_PUBLISHED: dict[str, Any] = {
-    "gap_s": 0.04,
     "verify": False,
     "moving_edges": False,
     "relative": True,
@@ -24,8 +23,7 @@ class DetectOptions:
     """The defaults are the default preset. docs/keyposes.md explains each choice."""
 
     templates: TemplateBank = field(default_factory=shipped_templates)
-    silhouettes: int | None = None  # Three, or all of another action's.
-    gap_s: float = 0.08
+    silhouettes: int | None = None  # Three, if the templates hold that many.
     verify: bool = True  # Whether the part network follows each match. It knows only walking.
     moving_edges: bool = True
     relevance: Relevance | None = (
@@ -46,10 +44,8 @@ class DetectOptions:
     @property
     def bank(self) -> TemplateBank:
         """The templates, with only the silhouettes that are matched."""
-        held = self.templates
-        usual = min(3, held.silhouettes) if held.walking else held.silhouettes
-        count = usual if self.silhouettes is None else self.silhouettes
-        return held.shortened(count, self.gap_s if held.walking else held.gap_s)
+        usual = min(3, self.templates.silhouettes)
+        return self.templates.shortened(usual if self.silhouettes is None else self.silhouettes)
 
     @property
     def follows(self) -> bool:

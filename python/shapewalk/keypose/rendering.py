@@ -34,7 +34,7 @@ class BankOptions:
 
     poses: int = 72
     silhouettes: int = 5
-    gap_s: float = 0.04
+    gap_s: float = 0.08  # At the paper's 0.04, the three silhouettes hardly differ.
     views: tuple[float, ...] = VIEWS
     camera_height_m: float = 1.2
     seed: int = 0

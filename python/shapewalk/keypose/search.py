@@ -9,7 +9,7 @@ from shapewalk import _core
 from shapewalk.kernels.chamfer import CUTOFF, ORIENTATION_WEIGHT, Field, orientation_bins
 
 BINS = 16  # Rounding turns a normal by 5.6° at most, which costs a point on its edge 0.003.
-LIKENESS = 0.6  # The share of an outline that must lie along a leader's, to join its group.
+LIKENESS = 0.5  # The share of an outline that must lie along a leader's, to join its group.
 
 Region = tuple[int, int, int, int]  # left, top, right, bottom
 
@@ -23,7 +23,7 @@ class Shortcuts(NamedTuple):
     middle_first: bool = False  # The middle silhouette alone picks the matches.
 
 
-SAFE, QUICK = Shortcuts(), Shortcuts(0.15, 0.7, 2, True)
+SAFE, QUICK = Shortcuts(), Shortcuts(0.1, 0.6, 4, True)
 
 
 class Hits(NamedTuple):

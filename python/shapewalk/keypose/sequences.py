@@ -16,7 +16,8 @@ from shapewalk.scene.frames import Frame, FrameSource
 
 SPACING_S = 0.04  # The paper's 25 frames a second.
 MOTION_S = 0.08  # A walker's edges have left their place by then.
-SEARCH_COST = 0.6  # Eq. 3's, up to which a match is offered to eq. 6.
+# Eq. 3's cost, up to which the search offers a match. With fewer edges, everything costs more.
+SEARCH_COST, MOVING_SEARCH_COST = 0.6, 0.75
 MATCHES = 6  # In each band of sizes, in each frame.
 
 
@@ -64,7 +65,7 @@ class SequenceSearch:
             for level, fields in enumerate(zip(*(picture.fields for picture in run), strict=True))
             for candidate in self._octave.search(
                 fields,
-                max_cost=SEARCH_COST,
+                max_cost=MOVING_SEARCH_COST if self._options.moving_edges else SEARCH_COST,
                 max_matches=MATCHES,
                 level=level,
                 exact=self._options.exact,

@@ -53,21 +53,17 @@ class TemplateBank:
             poses=self.poses[templates],
         )
 
-    def shortened(self, silhouettes: int, gap_s: float) -> Self:
-        """With this many silhouettes, as near to `gap_s` apart as the bank allows."""
+    def shortened(self, silhouettes: int) -> Self:
+        """With only this many silhouettes, the middle ones."""
         if silhouettes not in range(1, self.silhouettes + 1, 2):
             raise InputError(
                 f"silhouettes is {silhouettes}; expected an odd number up to the "
                 f"{self.silhouettes} that the templates hold."
             )
         middle, side = self.silhouettes // 2, int(silhouettes) // 2
-        every = max(min(round(gap_s / self.gap_s), middle // max(side, 1)), 1)
-        kept = middle + every * np.arange(-side, side + 1)
+        kept = slice(middle - side, middle + side + 1)
         return replace(
-            self,
-            outlines=self.outlines[:, kept],
-            orientations=self.orientations[:, kept],
-            gap_s=every * self.gap_s,
+            self, outlines=self.outlines[:, kept], orientations=self.orientations[:, kept]
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -102,7 +102,7 @@ def _paper_variants(scene: Scene) -> dict[str, list[Scored]]:
     """The middle silhouette picks the matches, so one search with five serves every variant."""
     options = replace(preset_options("published"), silhouettes=5)
     search = SequenceSearch(scene.video(), options)
-    banks = {count: replace(options, silhouettes=count).bank for count in (1, 3, 5)}
+    banks = {count: options.templates.shortened(count) for count in (1, 3, 5)}
 
     def rescored(candidate: Candidate, count: int, relevant: bool) -> Candidate:
         assert candidate.point_costs is not None and options.relevance is not None

@@ -10,15 +10,6 @@ from shapewalk.io.mocap import read_motion
 from shapewalk.keypose.rendering import BankOptions, render_bank, widest_strides
 from shapewalk.keypose.templates import TemplateBank
 
-BUILDS_PER_KEY_FRAME = 8
-
-
-def usual_options(key_frames: int) -> BankOptions:
-    """For walking, the bank serves both presets. Another action is matched just as rendered."""
-    if not key_frames:
-        return BankOptions()
-    return BankOptions(poses=BUILDS_PER_KEY_FRAME * key_frames, silhouettes=3, gap_s=0.08)
-
 
 def train_templates(
     captures: Sequence[Path], options: BankOptions, *, key_frames: Sequence[int] = ()

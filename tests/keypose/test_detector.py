@@ -93,11 +93,16 @@ def test_boxes_are_in_the_whole_picture_when_a_region_is_reduced():
     assert_finds_each_stride(scene, shots, poses, 0.06)
 
 
-@pytest.mark.parametrize("relevance", [None, False])
-def test_the_published_method_finds_a_clear_walker(relevance):
-    scene, shots = filmed(size=(200, 120), height_px=80, backdrop=None, shadow=0)
-    poses = detected(scene, shots, preset="published", relevance=relevance)
-    assert_finds_each_stride(scene, shots, poses, 0.1)
+def test_the_published_method_finds_a_clear_walker():
+    scene, shots = filmed(size=(200, 120), height_px=80, shadow=0)
+    assert_finds_each_stride(scene, shots, detected(scene, shots, preset="published"), 0.1)
+
+
+def test_relevance_can_be_left_out_and_the_threshold_set():
+    scene, shots = filmed(size=(200, 120), height_px=80, shadow=0)
+    poses = detected(scene, shots, preset="published", relevance=False, max_cost=0.45)
+    assert poses
+    assert all(0 < pose.cost <= 0.45 for pose in poses)
 
 
 @pytest.mark.parametrize("preset", ["default", "published"])

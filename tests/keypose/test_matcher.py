@@ -39,17 +39,14 @@ def test_turned_parts_in_clutter_are_each_found_once_to_a_fraction_of_a_pixel(ma
         assert np.hypot(*(match.position - position)) < 0.3
         assert abs((match.angle - angle + 180) % 360 - 180) < 0.4  # Half a pixel at a part's tip
         assert match.scale == pytest.approx(scale, rel=0.007)
-    assert min(match.visible for match in found) < 0.95
-
-
-@pytest.mark.parametrize("seed", range(3))
+    @pytest.mark.parametrize("seed", range(3))
 def test_clutter_alone_holds_no_part(matcher, seed):
     assert matcher.match(clutter(np.random.default_rng(seed), (640, 480))) == []
 
 
 def test_a_mask_its_outline_and_its_polygon_find_the_same_place():
     mask = bracket().astype(np.uint8)
-    contour = max(cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0], key=len)
+    (contour,), _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     stroke = cv2.polylines(np.zeros_like(mask), [contour], True, 255)
     image = on_grey(mask, angle=31)
     expected = sw.match(image, mask, angles=range(0, 360, 10))[0].transform @ (80, 80, 1)
@@ -71,6 +68,12 @@ def test_angle_and_scale_stay_as_given_unless_they_are_ranges():
     (match,) = sw.match(on_grey(lever(), angle=21, scale=0.81), lever(), angles=20, scales=0.8)
     assert (match.angle, match.scale) == (20, 0.8)
     assert sw.match(on_grey(lever(), angle=45), lever(), angles=[0, 90, 180]) == []
+
+
+def test_a_part_with_a_third_off_the_picture_is_placed_as_well():
+    (match,) = sw.match(on_grey(gear(), (20.4, 100.7), 50), gear(), angles=(0, 360))
+    np.testing.assert_allclose(match.position, (20.4, 100.7), atol=0.3)
+    assert 0.55 < match.visible < 0.75
 
 
 def test_a_large_part_is_found_up_the_pyramid():

@@ -11,6 +11,14 @@ FULL_CONTRAST = 25.0  # Grey levels across two samples. A fainter edge counts fo
 DAMPING = 1e-3  # Holds what the shape leaves open, such as the angle of a disc.
 
 
+def as_complex(points: np.ndarray) -> np.ndarray:
+    return points[..., 0] + 1j * points[..., 1]
+
+
+def as_pairs(points: np.ndarray) -> np.ndarray:
+    return np.stack([points.real, points.imag], axis=-1)
+
+
 def align(
     image: np.ndarray,
     points: np.ndarray,

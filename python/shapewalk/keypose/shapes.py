@@ -1,6 +1,7 @@
 """A user's template as an outline that lies between pixels, where the shape's edge really is."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -23,7 +24,7 @@ class Outline:
     anchor: np.ndarray  # The point whose place a match reports.
     mask: np.ndarray | None = None
 
-    @property
+    @cached_property
     def centre(self) -> np.ndarray:
         return (self.points.min(axis=0) + self.points.max(axis=0)) / 2
 
@@ -54,7 +55,7 @@ def _is_one(template: Any) -> bool:
         raise TypeError(
             f"template is a {type(template).__name__}; expected a mask, an outline or a list"
         )
-    if isinstance(template, Silhouette):
+    if isinstance(template, Silhouette) or getattr(template, "ndim", None) == 0:
         return True
     if not len(template):
         raise InputError("template is empty; expected a mask, an outline or a list of them")

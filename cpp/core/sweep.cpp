@@ -1,6 +1,7 @@
 #include "core/sweep.hpp"
 
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "core/growth.hpp"
@@ -12,6 +13,7 @@ namespace shapewalk {
 namespace {
 
 constexpr float kImpossible = -1e20f;  // Stands for a log weight of minus infinity, or NaN
+constexpr int kMoveSpacing = 5, kMoveReach = 5;  // In landmarks, and in triangles of the mesh
 
 // For each landmark, the steps whose prior or potentials read it.
 std::vector<std::set<int>> readers_of(const Structure& structure, const Evidence& evidence) {
@@ -34,6 +36,23 @@ std::vector<std::set<int>> readers_of(const Structure& structure, const Evidence
     std::ranges::for_each(clusters.unlike, reads_triangle);
   }
   return readers;
+}
+
+// A share for each landmark that fades smoothly with its distance from `centre` along the mesh. The
+// prior ties neighbours so closely that a landmark can hardly move alone.
+std::map<int, float> bump_around(const Structure& structure, int centre) {
+  std::map<int, float> bump{{centre, 1.f}};
+  for (int hops = 1; hops < kMoveReach; ++hops) {
+    const float fade = 1 - static_cast<float>(hops * hops) / (kMoveReach * kMoveReach);
+    const auto reached = bump;
+    for (int t = 2; t < static_cast<int>(structure.clusters.size()); ++t) {
+      const auto corners = structure.triangle(t);
+      if (std::ranges::none_of(corners, [&](int corner) { return reached.contains(corner); }))
+        continue;
+      for (const int corner : corners) bump.try_emplace(corner, fade * fade);
+    }
+  }
+  return bump;
 }
 
 class Sweep {
@@ -69,7 +88,7 @@ class Sweep {
                                           : options_.move_rounds > 0;
       if (due) resample(t);  // 3. Stratified resampling
     }
-    for (int round = 0; round < options_.move_rounds; ++round) move_each_landmark();
+    for (int round = 0; round < options_.move_rounds; ++round) move_round(round);
 
     result_.log_posterior.assign(log_posterior_.begin(), log_posterior_.begin() + count);
     result_.shapes.resize(2 * count * landmarks_);
@@ -157,42 +176,55 @@ class Sweep {
     return score;
   }
 
-  // Resampling leaves the early landmarks few distinct values. A Metropolis move of each landmark
-  // spreads them again. Covers stay as they were at the start of the round.
-  void move_each_landmark() {
+  // Resampling leaves the early landmarks few distinct values, and Metropolis moves spread them
+  // again. Covers stay as they were at the start of the round.
+  void move_round(int round) {
     const auto readers = readers_of(structure_, evidence_);
     potentials_.forget_covers();
-    std::vector<Score> scores, proposed(landmarks_);
+    std::vector<Score> scores;
     for (int t = 0; t < landmarks_; ++t) options_.poll(), scores.push_back(score(t));
-    const auto load = [](const Row& row, size_t i) { return Floats::load_unaligned(&row[i]); };
-    for (int landmark = 0; landmark < landmarks_; ++landmark) {
-      options_.poll();
-      const Row old_x = particles_.x[landmark], old_y = particles_.y[landmark];
-      const uint64_t across = next_seed(seed_), down = next_seed(seed_), luck = next_seed(seed_);
-      const float width = options_.move_sd * std::sqrt(12.f);
+    for (int centre = round % kMoveSpacing; centre < landmarks_; centre += kMoveSpacing) {
+      move(bump_around(structure_, centre), readers, scores);
+    }
+  }
+
+  // Proposes one shift for each particle, which each landmark follows by its share of `bump`.
+  void move(const std::map<int, float>& bump, const std::vector<std::set<int>>& readers,
+            std::vector<Score>& scores) {
+    const uint64_t across = next_seed(seed_), down = next_seed(seed_), luck = next_seed(seed_);
+    std::map<int, std::pair<Row, Row>> before;
+    std::map<int, Score> proposed;
+    for (const auto& [landmark, share] : bump) {
+      before[landmark] = {particles_.x[landmark], particles_.y[landmark]};
+      const float width = share * options_.move_sd * std::sqrt(12.f);
       for (size_t i = 0; i < particles_.padded; i += Floats::size) {
         add_to(particles_.x[landmark], i, (random_fractions(across, i) - 0.5f) * width);
         add_to(particles_.y[landmark], i, (random_fractions(down, i) - 0.5f) * width);
       }
-      for (const int t : readers[landmark]) proposed[t] = score(t);
-      for (size_t i = 0; i < particles_.padded; i += Floats::size) {
-        Floats gain = 0.f, stretch = 0.f;
-        for (const int t : readers[landmark]) {
-          gain += load(proposed[t].posterior, i) - load(scores[t].posterior, i);
-          stretch += load(proposed[t].stretch, i) - load(scores[t].stretch, i);
-        }
-        const auto accepted = xsimd::log(random_fractions(luck, i)) < gain + stretch;
-        const auto choose = [&](const Row& moved, const Row& stayed, Row& into) {
-          xsimd::select(accepted, load(moved, i), load(stayed, i)).store_unaligned(&into[i]);
-        };
-        choose(particles_.x[landmark], old_x, particles_.x[landmark]);
-        choose(particles_.y[landmark], old_y, particles_.y[landmark]);
-        for (const int t : readers[landmark]) {
-          choose(proposed[t].posterior, scores[t].posterior, scores[t].posterior);
-          choose(proposed[t].stretch, scores[t].stretch, scores[t].stretch);
-        }
-        add_to(log_posterior_, i, xsimd::select(accepted, gain, Floats(0.f)));
+      for (const int t : readers[landmark]) proposed[t];
+    }
+    for (auto& [t, after] : proposed) options_.poll(), after = score(t);
+
+    for (size_t i = 0; i < particles_.padded; i += Floats::size) {
+      const auto load = [i](const Row& row) { return Floats::load_unaligned(&row[i]); };
+      Floats gain = 0.f, stretch = 0.f;
+      for (const auto& [t, after] : proposed) {
+        gain += load(after.posterior) - load(scores[t].posterior);
+        stretch += load(after.stretch) - load(scores[t].stretch);
       }
+      const auto accepted = xsimd::log(random_fractions(luck, i)) < gain + stretch;
+      const auto choose = [&](const Row& moved, const Row& stayed, Row& into) {
+        xsimd::select(accepted, load(moved), load(stayed)).store_unaligned(&into[i]);
+      };
+      for (const auto& [landmark, old] : before) {
+        choose(particles_.x[landmark], old.first, particles_.x[landmark]);
+        choose(particles_.y[landmark], old.second, particles_.y[landmark]);
+      }
+      for (const auto& [t, after] : proposed) {
+        choose(after.posterior, scores[t].posterior, scores[t].posterior);
+        choose(after.stretch, scores[t].stretch, scores[t].stretch);
+      }
+      add_to(log_posterior_, i, xsimd::select(accepted, gain, Floats(0.f)));
     }
   }
 

@@ -21,7 +21,7 @@ PERSON_PX, CANVAS_HEIGHT_PX, CANVAS_WIDTHS_PX = 128, 160, (112, 320)
 
 # Eqs. 10 to 12: α = log(p10 / p00) and β = log(p11 / p01), each tempered, since neighbouring
 # pixels are far from independent.
-FOREGROUND = 0.1 * np.log([0.03 / 0.85, 0.97 / 0.15])
+FOREGROUND = 0.1 * np.log([0.1 / 0.85, 0.9 / 0.15])
 SKIN = 0.05 * np.log([0.55 / 0.85, 0.45 / 0.15])
 EDGE_SD = 0.6  # Eq. 9
 APPEARANCE_SD = 0.9  # Eq. 13

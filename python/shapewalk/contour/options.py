@@ -23,7 +23,7 @@ class FitOptions:
 
     image_cues: Collection[str] = ("foreground", "network")
     cues: Sequence[Cue] = ()
-    particles: int = 256
+    particles: int = 500
     resample_below: float = 0.5  # A share of the particles, in effective sample size
     moves: int = 2  # Rounds of Metropolis moves after the sweep
     refine: bool = True  # Parts and joints from the network and the edges, not from the mean mesh

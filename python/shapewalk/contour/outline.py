@@ -22,8 +22,8 @@ from shapewalk.scene.plate import Plate, piece_of
 class Matting(NamedTuple):
     """How far colours may overrule the network near its boundary."""
 
-    radius: int = 3  # Pixels; wider windows mix the colours of different clothes.
-    sure: float = 2.0  # Log odds from which a pixel is an example of its side
+    radius: int = 2  # Pixels; wider windows mix the colours of different clothes.
+    sure: float = 1.5  # Log odds from which a pixel is an example of its side
     local_gain: float = 1.0  # Log odds at most, from the background beside a pixel
     plate_gain: float = 3.0  # And from the background behind it
     noise: float = 1000.0  # A squared colour distance that compression alone can make

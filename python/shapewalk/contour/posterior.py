@@ -14,7 +14,7 @@ from shapewalk.contour.own_cues import for_core
 from shapewalk.contour.prior import ShapeModel, shipped_shape
 from shapewalk.kernels.resampling import draw_seed
 
-MOVE_SD_PX = 0.5  # On the canvas; about a third of such moves are accepted.
+MOVE_SD_PX = 0.5  # On the canvas: larger moves are mostly refused, and smaller ones spread less.
 
 
 @dataclass(frozen=True, eq=False)

@@ -108,7 +108,7 @@ class ShapeModel:
             raise InputError(f"{path} is damaged: {str(error).rstrip('.')}.") from error
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        arrays = {
+        arrays: dict[str, np.ndarray] = {
             "limits": self.limits,
             "proportions": self.proportions,
             "tables": self.tables.astype(np.float16),

@@ -24,7 +24,7 @@ _FOREARM = [(-3.4, 37), (1.6, 43), (-2.6, 43), (1.3, 50), (-1.7, 50), (1.8, 57),
 def _leg(name: str) -> list[Strip]:
     thigh, shank, foot = (f"{name}_{part}" for part in LEG_PARTS)
     front = [f"front_{part}" for part in LEG_PARTS] if name == "back" else []
-    twins = front or [None] * 3
+    twins: list[str | None] = [*front, None, None, None]
     return [
         Strip(
             name=thigh,

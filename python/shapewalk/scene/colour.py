@@ -9,14 +9,17 @@ import cv2
 import numpy as np
 
 from shapewalk.arguments import finite
-from shapewalk.body.results import Box
 from shapewalk.errors import InputError
 from shapewalk.models import read_model, shipped, write_model
+from shapewalk.scene.people import Box
 
 PALETTE_EXAMPLES, PALETTE_ROUNDS = 1500, 5
 SKIN_LEVELS, MAX_COMPONENTS = 32, 256  # The levels are those of each channel in the look-up table.
 BANDS, COLOUR_LEVELS = 8, 12  # Clothes change with height, so each band has its own histograms.
 PSEUDO_SHARE = 1e-3  # Of a histogram, for each colour: an unseen one is no proof.
+SURROUND = 0.3  # In heights, on each side of a box: where the background's colours are learned
+MIDDLE_LOG_ODDS = (0, 0.3), (2, -3)  # Heights from a box's middle, and a first guess there
+LEAST_COLOUR_LOG_ODDS = 0.75  # A colour that tells nothing is background, as most of a box is.
 
 
 def quantise(
@@ -40,7 +43,7 @@ def quantise(
 
 
 class SkinModel:
-    """Gaussian mixtures over BGR. A colour is skin or hair where their components outweigh the rest.
+    """Gaussian mixtures over BGR for skin, hair and the rest; the heavier side claims a colour.
 
     `arrays` holds each component's `weights`, `means`, `covariances` and `is_skin`.
     """
@@ -111,15 +114,19 @@ def colour_log_odds(image: np.ndarray, inside: np.ndarray) -> np.ndarray:
 def back_projected_mask(image: np.ndarray, box: Box) -> np.ndarray:
     """A mask of 0 and 255 of the colours that fill the middle of a box and not its surroundings."""
     x, y, width, height = box
-    left, top = max(int(x - 0.2 * height), 0), max(int(y), 0)
-    window = np.s_[top : max(int(y + height), top + 1), left : int(x + width + 0.2 * height) + 1]
+    left, top = max(int(x - SURROUND * height), 0), max(int(y), 0)
+    window = np.s_[
+        top : max(int(y + height), top + 1), left : int(x + width + SURROUND * height) + 1
+    ]
     piece = image[window]
-    across = np.abs(np.arange(piece.shape[1]) + left - (x + width / 2)) / (width / 2)
-    belief = np.broadcast_to(np.clip(2.5 - 5 * across, -8, 2), piece.shape[:2])
-    log_odds = belief
+    off_middle = np.abs(np.arange(piece.shape[1]) + left - (x + width / 2))
+    in_box = off_middle <= width / 2
+    belief = np.where(in_box, np.interp(off_middle / height, *MIDDLE_LOG_ODDS), -8)
+    log_odds = np.broadcast_to(belief, piece.shape[:2])
     for _ in range(3):
         colours = colour_log_odds(piece, 0.5 + 0.5 * np.tanh(log_odds / 2))
-        log_odds = belief / 2 + 2 * cv2.GaussianBlur(colours, (0, 0), max(height / 150, 0.5))
+        colours = cv2.GaussianBlur(colours, (0, 0), max(height / 150, 0.5))
+        log_odds = np.minimum(belief / 2, 0) + 2 * (colours - LEAST_COLOUR_LOG_ODDS)
     mask = np.zeros(image.shape[:2], np.uint8)
-    mask[window] = 255 * ((log_odds > 0) & (across <= 1))
+    mask[window] = 255 * ((log_odds > 0) & in_box)
     return mask

@@ -160,7 +160,8 @@ def _sightings(
         found = sightings.by_subtraction(scene.video(), options, wanted=truths.__contains__)
     for sighting in found:
         frame, (x, y, width, height) = sighting.frame, sighting.box
-        shown = (*frame.displayed(np.array([x, y])), width * frame.scale, height * frame.scale)
+        x, y = frame.displayed(np.array([x, y]))
+        shown = (x, y, width * frame.scale, height * frame.scale)
         for truth in truths.get(frame.index, ()):
             if overlap(shown, truth.box) >= MATCH:
                 yield sighting, truth

@@ -4,6 +4,7 @@ import os
 import zipfile
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def train_skin(paths: Sequence[str | os.PathLike[str]], *, seed: int = 0) -> Ski
 
 def _labelled_pixels(path: str | os.PathLike[str]) -> dict[str, np.ndarray]:
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as file:
+        with Path(path).open("rb") as raw, np.lib.npyio.NpzFile(raw, allow_pickle=False) as file:
             return {kind: finite(file[kind], kind, (None, 3)) for kind in KINDS if kind in file}
     except (TypeError, ValueError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} is not an .npz file of BGR pixels: {error}.") from error

@@ -39,7 +39,9 @@ def test_turned_parts_in_clutter_are_each_found_once_to_a_fraction_of_a_pixel(ma
         assert np.hypot(*(match.position - position)) < 0.3
         assert abs((match.angle - angle + 180) % 360 - 180) < 0.4  # Half a pixel at a part's tip
         assert match.scale == pytest.approx(scale, rel=0.007)
-    @pytest.mark.parametrize("seed", range(3))
+
+
+@pytest.mark.parametrize("seed", range(3))
 def test_clutter_alone_holds_no_part(matcher, seed):
     assert matcher.match(clutter(np.random.default_rng(seed), (640, 480))) == []
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from shapewalk.arguments import finite
 from shapewalk.body.results import KeyPose
 from shapewalk.errors import InputError
-from shapewalk.io.video import Clip, Video, open_video
+from shapewalk.io.video import Clip, Video, ahead, open_video
 from shapewalk.kernels.outlines import EDGE_CONTRAST
 from shapewalk.keypose.detector import detect_key_poses, frames_needed
 from shapewalk.keypose.matcher import MAX_COST, Match, Matcher
@@ -68,7 +68,7 @@ def detect(
             f"{clip.footage.name} is too short: a template spans {needed} frames, and it has "
             f"{len(clip)}."
         )
-    return clip.checked(detect_key_poses(clip, options))
+    return clip.checked(detect_key_poses(clip, options, ahead=ahead if threads > 1 else iter))
 
 
 def match(

@@ -1,5 +1,6 @@
 """Key poses from frames, by either preset."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from shapewalk.body.motion import turned
@@ -23,11 +24,16 @@ FOLLOWED_COST, MOVING_COST, PLAIN_COST, RELEVANCE_COST = 0.7, 0.6, 0.5, -0.2
 RELATIVE_FACTOR, RELATIVE_MARGIN = 1.6, 0.3
 
 
-def detect_key_poses(frames: FrameSource, options: DetectOptions | None = None) -> list[KeyPose]:
-    """Every key pose in a clip, in order of time."""
+def detect_key_poses(
+    frames: FrameSource, options: DetectOptions | None = None, *, ahead: Callable = iter
+) -> list[KeyPose]:
+    """Every key pose in a clip, in order of time.
+
+    `ahead` may wrap an iterator so that it runs on another thread.
+    """
     options = options or DetectOptions()
     if options.follows:
-        detections = _followed(frames, options)
+        detections = _followed(frames, options, ahead)
     else:
         groups = suppress(SequenceSearch(frames, options).detections())
         detections = [between_frames(*group) for group in groups]
@@ -45,9 +51,9 @@ def frames_needed(frames: FrameSource, options: DetectOptions) -> int:
     return round(span_s(frames, options) * frames.fps) + 1
 
 
-def _followed(frames: FrameSource, options: DetectOptions) -> list[Detection]:
+def _followed(frames: FrameSource, options: DetectOptions, ahead: Callable) -> list[Detection]:
     finder = StrideFinder(options.bank)
-    moments = with_plates(spaced(frames, FOLLOW_SPACING_S, options.max_pixels))
+    moments = ahead(with_plates(spaced(frames, FOLLOW_SPACING_S, options.max_pixels)))
     with ThreadPoolExecutor(options.threads) as pool:
         walks = follow_walks(moments, options.templates, pool.map if options.threads > 1 else map)
         found = [detection for walk in walks for detection in finder.detections(walk)]

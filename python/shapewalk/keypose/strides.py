@@ -11,6 +11,7 @@ from shapewalk.keypose.following import Sighting, Walk
 from shapewalk.keypose.octave import Candidate, Octave
 from shapewalk.keypose.suppression import Detection, frame_at, vertex
 from shapewalk.keypose.templates import TemplateBank
+from shapewalk.scene.camera import STILL, chain, inverse, moved
 from shapewalk.scene.edges import MOVING_CONTRAST
 from shapewalk.scene.plate import piece_of
 
@@ -21,7 +22,11 @@ PEAK_S = 0.21  # The widest stride is the widest this far either way.
 # a gap of 0.1 at most. From an oblique view every other step looks narrow, so one that follows or
 # leads a clear step needs less.
 CLEAR_STEP, NARROW_STEP = (0.125, 0.05), (0.06, 0.012)
-OBLIQUE = 0.55  # The sine of a heading.
+# Sines of headings. Head on, legs that part and close are not striding.
+OBLIQUE, HEAD_ON = 0.55, 0.975
+MIN_STEADINESS = 0.7  # The length of `_way`. Someone who turns on the spot has less.
+USUAL_SPEED = 0.75  # Heights a second
+FOCAL_LENGTH = 1.0  # A phone's, over the picture's longer side. Longer lenses err sideways.
 # The network's log odds of a person, at their median around the peak: the least for any match, and
 # the least for one of the usual cost. An animal's legs pass for a person's, but fit no template.
 MIN_PERSON, USUAL_PERSON = 1.0, 4.0
@@ -52,11 +57,12 @@ class StrideFinder:
             if gaps[n] < max(*gaps[apart <= PEAK_S], *gaps[n - 1 : n + 2]):
                 continue
             near = [sightings[k] for k in np.flatnonzero(apart <= AROUND_S)]
-            heading = _heading(near)
             person = np.median([sighting.maps.person for sighting in near])
             if person < MIN_PERSON or not _legs_in_view(sightings[n]):
                 continue
-            if _is_step(gaps[n], gaps, apart, heading):
+            way = _way([sightings[k] for k in np.flatnonzero(apart <= STEP_S)])
+            heading = float(np.degrees(np.angle(way)) % 360)
+            if abs(way) >= MIN_STEADINESS and _is_step(gaps[n], gaps, apart, heading):
                 time = vertex(times[n - 1 : n + 2], -gaps[n - 1 : n + 2])
                 found = self._detection(sightings, n, time, heading)
                 if person >= USUAL_PERSON + ODDS_PER_COST * (found.cost - USUAL_COST):
@@ -109,9 +115,11 @@ class StrideFinder:
 
 def _is_step(peak: float, gaps: np.ndarray, apart_s: np.ndarray, heading: float) -> bool:
     beside_a_step = gaps[apart_s <= STEP_S].max() >= 1.5 * CLEAR_STEP[0]
-    oblique = abs(np.sin(np.radians(heading))) >= OBLIQUE
-    least, swing = NARROW_STEP if beside_a_step and oblique else CLEAR_STEP
-    return bool(peak >= least and peak - gaps[apart_s <= AROUND_S].min() >= swing)
+    sine = abs(np.sin(np.radians(heading)))
+    least, swing = NARROW_STEP if beside_a_step and sine >= OBLIQUE else CLEAR_STEP
+    return bool(
+        sine < HEAD_ON and peak >= least and peak - gaps[apart_s <= AROUND_S].min() >= swing
+    )
 
 
 def _legs_in_view(sighting: Sighting) -> bool:
@@ -120,6 +128,23 @@ def _legs_in_view(sighting: Sighting) -> bool:
     return 0.2 * height <= x + width / 2 <= columns - 0.2 * height and y + 0.92 * height <= rows
 
 
-def _heading(sightings: Sequence[Sighting]) -> float:
-    votes = np.exp(1j * np.radians([sighting.maps.heading for sighting in sightings]))
-    return float(np.degrees(np.angle(votes.sum())) % 360)
+def _way(sightings: Sequence[Sighting]) -> complex:
+    """Where the body faces plus where it goes, each at most 1 long."""
+    facing = np.exp(1j * np.radians([sighting.maps.heading for sighting in sightings])).mean()
+    travel = _travel(sightings) / USUAL_SPEED
+    return complex(facing + travel / max(abs(travel), 1))
+
+
+def _travel(sightings: Sequence[Sighting]) -> complex:
+    """Heights a second over the background: to the right, plus i times away from the camera."""
+    ends, to_first = [], STILL
+    for n, sighting in enumerate(sightings):
+        to_first = chain([inverse(sighting.moment.motion), to_first]) if n else STILL
+        x, y, width, height = sighting.maps.box
+        ends.append(moved(np.array([[x + width / 2, y], [x + width / 2, y + height]]), to_first))
+    top, bottom = np.swapaxes(ends, 0, 1)
+    heights = np.linalg.norm(bottom - top, axis=1)
+    times = [sighting.time for sighting in sightings]
+    across, growth = np.polyfit(times, np.column_stack([bottom[:, 0], np.log(heights)]), 1)[0]
+    focal_px = FOCAL_LENGTH * max(sightings[0].moment.frame.image.shape)
+    return complex(across, -growth * focal_px) / float(heights.mean())

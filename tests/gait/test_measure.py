@@ -103,10 +103,18 @@ def test_the_thigh_is_measured_against_the_floor_when_the_camera_is_tilted():
 
 
 def test_a_slanted_walk_keeps_its_lengths_as_the_person_shrinks():
-    steps = measure_gait(filmed(NORMAL, heading=24, noise_px=0), height=1.72).steps
+    steps = measure_gait(filmed(NORMAL, heading=18, noise_px=0), height=1.72).steps
     strides = column(steps, "stride_length")
     assert np.isfinite(strides).sum() >= 4
-    assert np.nanmax(np.abs(strides / 1.36 - 1)) < 0.05
+    assert (
+        np.nanmax(np.abs(strides / 1.36 - 1)) < 0.04
+    )  # So slight a slant is only partly believed.
+
+
+def test_someone_who_grows_quickly_is_oblique_whatever_their_heading_says():
+    paths = filmed(NORMAL, heading=315)
+    gait = measure_gait(replace(paths, headings=0 * paths.headings))
+    assert np.isnan(column(gait.angles, "knee")).all() and "oblique" in gait.summary[0]["reason"]
 
 
 def test_an_oblique_view_gives_times_but_no_angles_or_lengths():
@@ -133,7 +141,7 @@ def test_guessed_sides_leave_only_what_belongs_to_the_whole_walk():
         assert "guess" in row["reason"]
 
 
-@pytest.mark.parametrize("crossings", [[3], [2, 3, 6], range(12)])
+@pytest.mark.parametrize("crossings", [[0], [3], [2, 3, 6], range(12)])
 @pytest.mark.parametrize("confidence", [0.6, 1.0])
 def test_legs_exchanged_as_they_cross_do_not_change_the_cadence(crossings, confidence):
     paths = filmed(NORMAL, seconds=6)

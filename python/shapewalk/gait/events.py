@@ -22,6 +22,7 @@ SEARCH_SMOOTHING_S, TIMING_SMOOTHING_S = 0.05, 0.03
 MIN_REACH_SWING, MIN_SPREAD_SWING = 0.05, 0.09
 NOISE_MARGIN = 4  # Standard deviations of the ankle that a swing of the reach must exceed.
 SIDE_BY_SIDE = 0.12  # Heights between the ankles.
+MIN_SWING_S = 0.2  # No foot leaves and lands again sooner.
 MIN_BOTH_DOWN_S = 0.08  # After so short a step, both feet stay down for twice this or more.
 
 # Shares of ankle, heel and toe in the point that is followed, and the share of the body's speed at
@@ -38,6 +39,7 @@ class Landing:
     """A foot's landing and its next toe off, NaN if that was not seen. `sd_s` holds for both."""
 
     side: str
+    lifted: float  # The toe off before.
     heel_strike: float
     toe_off: float
     sd_s: float
@@ -55,22 +57,21 @@ def find_landings(view: SideView) -> list[Landing]:
             for frames in np.split(stretch, np.diff(view.passes[stretch]).nonzero()[0] + 1):
                 landings += _landings_in(view, side, other, frames)
     landings.sort(key=lambda landing: landing.heel_strike)
-    return [
-        landing
-        for n, landing in enumerate(landings)
-        if not _is_crossing(landing, landings[max(n - 2, 0) : n])
-    ]
+    nearby = (landings[max(n - 2, 0) : n + 3] for n in range(len(landings)))
+    return [a for a, others in zip(landings, nearby, strict=True) if not _is_crossing(a, others)]
 
 
-def _is_crossing(landing: Landing, earlier: list[Landing]) -> bool:
+def _is_crossing(landing: Landing, nearby: list[Landing]) -> bool:
     """Whether a foot seems to stop beside the other just as that one seems to leave.
 
     No walker does that. It is one foot swinging past the other, with their names exchanged.
     """
-    leaving = (
-        other.toe_off - landing.heel_strike for other in earlier if other.side != landing.side
+    return abs(landing.lead) < SIDE_BY_SIDE and any(
+        -MIN_SWING_S < leaves - landing.heel_strike < MIN_BOTH_DOWN_S
+        for other in nearby
+        if other.side != landing.side
+        for leaves in (other.lifted, other.toe_off)
     )
-    return abs(landing.lead) < SIDE_BY_SIDE and any(abs(s) < MIN_BOTH_DOWN_S for s in leaving)
 
 
 def _landings_in(view: SideView, side: str, other: str, frames: np.ndarray) -> list[Landing]:
@@ -111,6 +112,7 @@ def _landings_in(view: SideView, side: str, other: str, frames: np.ndarray) -> l
             landings.append(
                 Landing(
                     side=side,
+                    lifted=event(leaving, before, 0.2, 0.2) if before != turns[0] else np.nan,
                     heel_strike=strike + LANDING_LAG_S,
                     toe_off=event(leaving, after, 0.2, 0.2) if after != turns[-1] else np.nan,
                     sd_s=float(np.hypot(RULE_SD_S, TIMING_PER_NOISE * noise / speed)),

@@ -85,7 +85,7 @@ def measure_gait(
     for side, other in (SIDES, SIDES[::-1]):
         cells = _summary_cells(means[side], means[other])
         whole = all(value is not None for name, value in cells.items() if not name.endswith("_sd"))
-        reason = worded([Reason.FEW_STEPS] * (None in cells.values()) if whole else reasons[side])
+        reason = worded([Reason.NO_SPREAD] * (None in cells.values()) if whole else reasons[side])
         head = {"track": track, "side": side, **counts[side]}
         summary.append({**head, **cells, "length_unit": unit, "reason": reason})
     return Gait(

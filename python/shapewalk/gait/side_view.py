@@ -21,9 +21,11 @@ SQUARE_DEG = 10  # Less than this is within the error of a heading, and is not c
 MAX_OBLIQUE_DEG = 32  # For angles and lengths, over a whole pass.
 MAX_GLANCE_DEG = 48  # For one moment: a wide lens sees a square walk obliquely at its edges.
 MAX_TIMED_DEG = 62  # Landings still show as the feet's reach.
+# A heading can mislead, but growing by this share for each height walked across the picture cannot.
+MAX_GROWTH = 0.09
 MAX_OFF_AXIS = np.radians(25)
 
-MIN_LEVELLING_TRAVEL = 1.2  # Heights walked, below which the pelvis's bob hides the floor's slope.
+MIN_TRAVEL = 1.2  # Heights walked, below which the bob of a step hides any trend.
 MAX_SLOPE_DEG = 20
 MIN_SIDE_CONFIDENCE = 0.8
 
@@ -71,13 +73,16 @@ def side_view(paths: JointPaths) -> SideView:
     facing = np.where(np.cos(headings) < 0, -1, 1)
 
     square = (np.degrees(abs(slant)) <= MAX_OBLIQUE_DEG) & (_obliquity(headings) <= MAX_GLANCE_DEG)
+    square &= np.abs(_slopes(np.cumsum(moves[:, 0]), np.log(height_px), passes)) <= MAX_GROWTH
     slanted = np.clip(np.degrees(abs(slant)) / SQUARE_DEG - 1, 0, 1)
     # Off the camera's axis, walking nearer also carries a person across the picture.
     off_axis = np.clip(np.arcsin(np.sin(headings)) - slant, -MAX_OFF_AXIS, MAX_OFF_AXIS)
     slant = np.clip(slant * slanted, *np.radians([-MAX_OBLIQUE_DEG, MAX_OBLIQUE_DEG]))
     stretch = np.cos(off_axis) / np.cos(slant + off_axis)
     moves = np.einsum("nij,nj->ni", _rotations(roll), moves)
-    slope = _floor_slope(np.cumsum(moves, axis=0), passes) * (1 - slanted)
+    across, down = np.cumsum(moves, axis=0).T
+    slope = np.arctan(_slopes(across, down, passes))  # The floor's, which the pelvis follows
+    slope *= (np.degrees(abs(slope)) <= MAX_SLOPE_DEG) * (1 - slanted)
     axes = np.column_stack([facing * stretch, -np.ones(len(times))])[..., None]
     to_view = axes * _rotations(roll - slope) / height_px[:, None, None]
     return SideView(
@@ -146,14 +151,13 @@ def _without_camera(
     return np.vstack([np.zeros(2), np.nan_to_num(moves)]), roll
 
 
-def _floor_slope(path: np.ndarray, passes: np.ndarray) -> np.ndarray:
-    """The angle of the floor in the picture, from the line that the pelvis follows in each pass."""
-    slope = np.zeros(len(path))
-    for spell in np.split(np.arange(len(path)), np.diff(passes).nonzero()[0] + 1):
-        if passes[spell[0]] >= 0 and np.ptp(path[spell, 0]) >= MIN_LEVELLING_TRAVEL:
-            angle = np.arctan(np.polyfit(path[spell, 0], path[spell, 1], 1)[0])
-            slope[spell] = angle if abs(np.degrees(angle)) <= MAX_SLOPE_DEG else 0
-    return slope
+def _slopes(across: np.ndarray, values: np.ndarray, passes: np.ndarray) -> np.ndarray:
+    """For each frame, how fast a value changes across the picture in its pass; 0 in a short one."""
+    slopes = np.zeros(len(across))
+    for spell in np.split(np.arange(len(across)), np.diff(passes).nonzero()[0] + 1):
+        if passes[spell[0]] >= 0 and np.ptp(across[spell]) >= MIN_TRAVEL:
+            slopes[spell] = np.polyfit(across[spell], values[spell], 1)[0]
+    return slopes
 
 
 def _rotations(angles: np.ndarray) -> np.ndarray:

@@ -48,6 +48,7 @@ class Reason(StrEnum):
     STOPPING = "stopping"
     NO_STEPS = "no steps were seen"
     FEW_STEPS = "too few steady steps were seen"
+    NO_SPREAD = "a spread needs two steps or cycles"
     TOO_SLOW = "nobody walks at so low a cadence: for slow motion, give --slowmo"
     TOO_FAST = "nobody walks at so high a cadence: check --slowmo and --fps"
 

@@ -37,7 +37,7 @@ ADVICE = {
     Reason.SIDE_GUESSED: "Film from nearer, in even light, with the arms free.",
     Reason.NO_EARLIER_LANDING: "Usual for the first two landings of a walk.",
     Reason.NO_TOE_OFF: "Usual for the last landings of a walk.",
-    Reason.FEW_STEPS: "Film at least six steps at a steady pace.",
+    **dict.fromkeys((Reason.FEW_STEPS, Reason.NO_SPREAD), "Film six or more steady steps."),
     **dict.fromkeys((Reason.STARTING, Reason.STOPPING, Reason.TURNING), "Left out of the means."),
 }
 

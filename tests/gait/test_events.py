@@ -80,6 +80,14 @@ def test_someone_who_stands_takes_no_steps_however_noisy_the_joints():
         assert all(row["cadence"] is None and "no steps" in row["reason"] for row in gait.summary)
 
 
+def test_jumping_with_both_feet_is_not_stepping():
+    paths = filmed(Walker.kinds()["standing"], seconds=10)
+    feet = [n for n, name in enumerate(JOINTS) if name.endswith(("ankle", "heel", "toe"))]
+    reach = np.sin(5 * paths.times)[:, None] * [20, 20, 20, 40, 40, 40]
+    paths.positions[:, feet, 0] += reach
+    assert measure_gait(paths).steps == []
+
+
 def test_swaying_on_the_spot_is_not_stepping():
     paths = filmed(Walker.kinds()["standing"], seconds=10)
     upper = [n for n, name in enumerate(JOINTS) if not name.endswith(("ankle", "heel", "toe"))]

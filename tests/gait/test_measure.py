@@ -154,6 +154,8 @@ def test_legs_exchanged_as_they_cross_do_not_change_the_cadence(crossings, confi
     gait = measure_gait(replace(paths, side_confidence=np.full(len(left), confidence)))
     assert gait.summary[0]["cadence"] in (None, pytest.approx(111, abs=3))
     assert gait.summary[0]["stride_length"] in (None, pytest.approx(0.79, abs=0.03))
+    if len(crossings) > 3:
+        assert np.isnan(column(gait.angles, "knee")).mean() > 0.8
     assert_empty_cells_have_reasons(gait)
 
 

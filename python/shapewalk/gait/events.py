@@ -21,9 +21,6 @@ SEARCH_SMOOTHING_S, TIMING_SMOOTHING_S = 0.05, 0.03
 # In heights. A shuffle of 15 cm steps swings its reach by 0.12 and the feet's spread by 0.17.
 MIN_REACH_SWING, MIN_SPREAD_SWING = 0.05, 0.09
 NOISE_MARGIN = 4  # Standard deviations of the ankle that a swing of the reach must exceed.
-SIDE_BY_SIDE = 0.12  # Heights between the ankles.
-MIN_SWING_S = 0.2  # No foot leaves and lands again sooner.
-MIN_BOTH_DOWN_S = 0.08  # After so short a step, both feet stay down for twice this or more.
 
 # Shares of ankle, heel and toe in the point that is followed, and the share of the body's speed at
 # which it falls behind the pelvis at the event. Set on laboratory walks with known events.
@@ -56,22 +53,7 @@ def find_landings(view: SideView) -> list[Landing]:
         for stretch in stretches(view.times, seen, MAX_GAP_S):
             for frames in np.split(stretch, np.diff(view.passes[stretch]).nonzero()[0] + 1):
                 landings += _landings_in(view, side, other, frames)
-    landings.sort(key=lambda landing: landing.heel_strike)
-    nearby = (landings[max(n - 2, 0) : n + 3] for n in range(len(landings)))
-    return [a for a, others in zip(landings, nearby, strict=True) if not _is_crossing(a, others)]
-
-
-def _is_crossing(landing: Landing, nearby: list[Landing]) -> bool:
-    """Whether a foot seems to stop beside the other just as that one seems to leave.
-
-    No walker does that. It is one foot swinging past the other, with their names exchanged.
-    """
-    return abs(landing.lead) < SIDE_BY_SIDE and any(
-        -MIN_SWING_S < leaves - landing.heel_strike < MIN_BOTH_DOWN_S
-        for other in nearby
-        if other.side != landing.side
-        for leaves in (other.lifted, other.toe_off)
-    )
+    return sorted(landings, key=lambda landing: landing.heel_strike)
 
 
 def _landings_in(view: SideView, side: str, other: str, frames: np.ndarray) -> list[Landing]:

@@ -10,8 +10,8 @@ from shapewalk.body.anatomy import SIDES
 from shapewalk.body.results import Drawable, JointPaths
 from shapewalk.errors import InputError
 from shapewalk.gait.angles import LegAngles, leg_angles
+from shapewalk.gait.crossings import checked_view
 from shapewalk.gait.cycles import Curve, cycle_measures, cycles_of, mean_curves
-from shapewalk.gait.side_view import side_view
 from shapewalk.gait.steps import Step, cadence_fault, find_steps
 from shapewalk.gait.summary import LENGTHS, TIMES, Mean, mean_of, step_means, symmetry
 from shapewalk.gait.tables import (
@@ -46,6 +46,11 @@ class Gait(Drawable):
     summary: Sequence[Row] = field(repr=False)
     curves: Mapping[str, Mapping[str, Curve]] = field(repr=False)
 
+    @property
+    def steady_steps(self) -> int:
+        """How many landings are outside starts, stops and turns."""
+        return sum(step["steady"] for step in self.steps)
+
 
 def check_height(height: float | None) -> None:
     """Refuse a standing height that is not a person's, in metres."""
@@ -60,9 +65,9 @@ def measure_gait(
     check_height(height)
     if not len(paths.times) or not (np.diff(paths.times) >= 0).all():
         raise InputError("paths.times is empty or out of order; expected ascending seconds")
-    view = side_view(paths)
+    view, landings = checked_view(paths)
     legs = {side: leg_angles(view, side) for side in SIDES}
-    found = find_steps(view)
+    found = find_steps(view, landings)
     fault = cadence_fault(found)
     steps = [_as_reported(step, height or 1, fault) for step in found]
 

@@ -8,12 +8,13 @@ from itertools import pairwise
 import numpy as np
 
 from shapewalk.body.motion import both
-from shapewalk.gait.events import MAX_GAP_S, Landing, find_landings
+from shapewalk.gait.events import MIN_SPREAD_SWING, Landing
 from shapewalk.gait.footprints import footprints
 from shapewalk.gait.side_view import SideView
-from shapewalk.gait.signals import median_seen, stretches
+from shapewalk.gait.signals import median_seen
 from shapewalk.gait.tables import Reason
 
+MIN_STEP_S = 0.1  # Feet that land closer together than this have jumped.
 PAUSE_STEPS = 1.9  # A wait of this many usual steps between landings is a pause.
 UNSTEADY_STEPS = 2  # People reach their pace, or lose it, in about two steps.
 FULL_STRIDE_SHARE = 0.8  # At the end of a bout, a stride short of this is a start or a stop.
@@ -45,21 +46,16 @@ class Step:
     reasons: tuple[Reason, ...]
 
 
-def find_steps(view: SideView) -> list[Step]:
+def find_steps(view: SideView, landings: Sequence[Landing]) -> list[Step]:
     """Every step, in order of time."""
-    landings = find_landings(view)
     if len(landings) < 2:
         return []
     gaps = np.diff([landing.heel_strike for landing in landings])
     usual_s = float(np.median(np.convolve(gaps, [0.5, 0.5], "valid") if len(gaps) > 1 else gaps))
-    feet_seen = np.isfinite(both(view.points, "ankle")).all(axis=(1, 2))
-    watched = np.array(
-        [view.times[s[[0, -1]]] for s in stretches(view.times, feet_seen, MAX_GAP_S)]
-    )
+    walks = (list(_steps_of(view, bout, usual_s)) for bout in _bouts(landings, usual_s))
+    # Two landings from rest to rest are a change of stance or a jump, and no walk.
     return [
-        step
-        for bout in _bouts(landings, usual_s)
-        for step in _steps_of(view, bout, usual_s, watched.reshape(-1, 2))
+        s for walk in walks if len(walk) > 2 or all(s.steady and s.side for s in walk) for s in walk
     ]
 
 
@@ -86,16 +82,14 @@ def _bouts(landings: Sequence[Landing], usual_s: float) -> Iterator[Sequence[Lan
         for index, (last, this) in enumerate(pairwise(landings), 1)
         if this.side == last.side
         or this.pass_number != last.pass_number
-        or not 0 < this.heel_strike - last.heel_strike <= PAUSE_STEPS * usual_s
+        or not MIN_STEP_S < this.heel_strike - last.heel_strike <= PAUSE_STEPS * usual_s
     ]
     for start, end in pairwise([0, *breaks, len(landings)]):
         if end - start > 1:
             yield landings[start:end]
 
 
-def _steps_of(
-    view: SideView, bout: Sequence[Landing], usual_s: float, watched: np.ndarray
-) -> Iterator[Step]:
+def _steps_of(view: SideView, bout: Sequence[Landing], usual_s: float) -> Iterator[Step]:
     strikes, offs, sds = np.array([(a.heel_strike, a.toe_off, a.sd_s) for a in bout]).T
     places, place_sds, ground_sd = footprints(view, bout)
     slant = view.slant[view.frame_at(strikes[0])]
@@ -114,7 +108,7 @@ def _steps_of(
         "stride_length": since(places, place_sds, 2, scale_sd),
     }
     measures |= _shares_of_stride(strikes, offs, sds, measures)
-    unsteady = _unsteady(view, strikes, measures["stride_length"][0], usual_s, watched)
+    unsteady = _unsteady(view, strikes, measures["stride_length"][0], usual_s)
     spans = (view.sided[view.between(time - usual_s, time + usual_s / 2)] for time in strikes)
     sided = np.array([2 * span.sum() > len(span) for span in spans])
     confused = _confused(measures, sided, np.array([not reason for reason in unsteady]))
@@ -182,20 +176,14 @@ def _shares_of_stride(
 
 
 def _unsteady(
-    view: SideView, strikes: np.ndarray, strides: np.ndarray, usual_s: float, watched: np.ndarray
+    view: SideView, strikes: np.ndarray, strides: np.ndarray, usual_s: float
 ) -> list[Reason | None]:
-    """For each landing, whether it is part of a start, a stop or a turn.
-
-    `watched` holds the spans of time in which both feet were in view.
-    """
+    """For each landing, whether it is part of a start, a stop or a turn."""
     reasons: list[Reason | None] = [None] * len(strikes)
     short = strides < FULL_STRIDE_SHARE * median_seen(strides)
     order = np.arange(len(strikes))
     for reason, inward, way in ((Reason.STARTING, order, -1), (Reason.STOPPING, order[::-1], 1)):
-        # Had the walk gone on beyond this end, another landing would have been seen by then.
-        end, beyond = strikes[inward[0]], strikes[inward[0]] + way * PAUSE_STEPS * usual_s
-        rested = ((watched[:, 0] <= min(end, beyond)) & (max(end, beyond) <= watched[:, 1])).any()
-        count = UNSTEADY_STEPS * rested
+        count = UNSTEADY_STEPS * _rests(view, strikes[inward[0]], way * usual_s)
         for depth, index in enumerate(inward, 1):
             if short[index]:
                 count = max(count, depth)
@@ -210,3 +198,17 @@ def _unsteady(
     return [
         Reason.TURNING if turn else reason for turn, reason in zip(turning, reasons, strict=True)
     ]
+
+
+def _rests(view: SideView, landing_s: float, step_s: float) -> bool:
+    """Whether the person stands or turns round just after a landing; before, if `step_s` < 0.
+
+    If the feet are unseen there, or swing on, the walk was only lost from sight.
+    """
+    span = view.between(*sorted(landing_s + step_s * np.array([1, PAUSE_STEPS])))
+    spread = np.diff(both(view.points[span], "ankle")[..., 0], axis=1)[:, 0]
+    seen = np.isfinite(spread)
+    if not seen.any() or np.ptp(view.times[span][seen]) < abs(step_s) / 2:
+        return False
+    turns = (view.passes[span] != view.passes[view.frame_at(landing_s)]).any()
+    return bool(turns or np.ptp(spread[seen]) < MIN_SPREAD_SWING)

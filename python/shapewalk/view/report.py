@@ -19,7 +19,7 @@ def write_report(
     """
     page = render(
         "report.html",
-        gaits=sorted(gaits, key=lambda gait: not gait.steps),
+        gaits=sorted(gaits, key=lambda gait: (not gait.steady_steps, not gait.steps)),
         stills=filmstrips.stills,
         run=run,
         version=version("shapewalk"),

@@ -9,7 +9,8 @@ from shapewalk.body.anatomy import JOINTS, SIDES
 from shapewalk.body.motion import both
 from shapewalk.errors import InputError
 from shapewalk.gait.angles import leg_angles
-from shapewalk.gait.side_view import SideView, side_view
+from shapewalk.gait.crossings import checked_view
+from shapewalk.gait.side_view import SideView
 from shapewalk.gait.signals import bridged, filled, mean_seen, smoothed
 from shapewalk.gait.tables import ANGLES, Reason
 from shapewalk.io.export.selection import Selection
@@ -31,7 +32,7 @@ def write_trc(selection: Selection, path: Path) -> None:
         names, points, _ = _markers(track.paths.positions)
         points = np.dstack([points, 0 * points[..., 0]])
     else:
-        view = side_view(track.paths)
+        view, _ = checked_view(track.paths)
         if not (usable := view.square & view.sided).any():
             raise _unmeasured(track.number, view)
         facing = np.where(np.cos(view.headings) < 0, -1, 1)
@@ -60,7 +61,7 @@ def write_trc(selection: Selection, path: Path) -> None:
 
 def write_mot(selection: Selection, path: Path) -> None:
     track = selection.one_track("mot")
-    view = side_view(track.paths)
+    view, _ = checked_view(track.paths)
     legs = {
         side: dict(zip(ANGLES, leg_angles(view, side).degrees.T, strict=True)) for side in SIDES
     }

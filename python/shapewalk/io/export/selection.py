@@ -64,12 +64,12 @@ class Selection:
         return self.tracks
 
     def one_track(self, format: str) -> Track:
-        """The only track, or the only one that takes steps."""
+        """The only track, or the only one that walks steadily."""
         tracks = self.tracked(format)
         if not tracks:
             raise InputError(f"Nobody was found in {self.results.folder}; there is no {format}.")
         if len(tracks) > 1:
-            tracks = [track for track in tracks if track.gait().steps] or tracks
+            tracks = [track for track in tracks if track.gait().steady_steps] or tracks
         if len(tracks) > 1:
             raise InputError(
                 f"A {format} file holds one person; choose with --track from {_numbers(tracks)}."

@@ -129,6 +129,8 @@ def test_bad_arguments_get_a_plain_message(choices, message):
 def test_an_empty_picture_says_what_to_pass():
     with pytest.raises(sw.InputError, match="--box"):
         sw.fit(BACKGROUND)
+    with pytest.raises(sw.InputError, match="is 1 × 1"):
+        sw.fit(BACKGROUND[:1, :1], background=BACKGROUND[:1, :1])
     with pytest.raises(sw.InputError, match="nothing"):
         sw.fit(np.full_like(BACKGROUND, 90), box=picture().box)
 

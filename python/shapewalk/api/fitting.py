@@ -49,6 +49,11 @@ def fit(
     chosen, seed = fit_options(preset, **options), draw_seed(rng)
     pixels = _picture(image, "image")
     shape = pixels.shape[:2]
+    if min(shape) < sightings.SMALLEST_PX:
+        raise InputError(
+            f"{_named(image, 'image')} is {shape[1]} × {shape[0]}; "
+            f"a person needs at least {sightings.SMALLEST_PX} pixels a side."
+        )
     sighting = sightings.in_image(
         pixels,
         chosen,

@@ -33,7 +33,8 @@ def fit(
     background: Annotated[Path | None, _path("A picture of the empty scene.")] = None,
     preset: PresetOption = Preset.default,
     particles: Annotated[
-        int | None, typer.Option(metavar="N", help="In the sweep: 10,000 when published.", min=1)
+        int | None,
+        typer.Option(metavar="N", help="For the published preset, which has 10,000.", min=1),
     ] = None,
     model: Annotated[Path | None, _path("A model from `train shape`.")] = None,
     skin_model: Annotated[
@@ -62,7 +63,9 @@ def fit(
 
     def stage(clip: "Clip") -> Iterable["Body"]:
         if is_image(source):
-            return [fitting.fit(source, box=box or job.region, mask=mask, rng=job.seed, **options)]
+            if job.region:
+                raise InputError(f"--region is for a video, and {source} is an image; use --box.")
+            return [fitting.fit(source, box=box, mask=mask, rng=job.seed, **options)]
         if box:
             raise InputError(f"--box is for an image, and {source} is a video; use --region.")
         return fitting.fit_frames(clip, masks=mask, rng=job.seed, threads=job.threads, **options)

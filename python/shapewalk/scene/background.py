@@ -18,6 +18,9 @@ JOINING = 0.05  # In heights: pieces of a mask this near each other are one pers
 class BackgroundModel:
     def __init__(self, images: Sequence[np.ndarray]) -> None:
         """From BGR pictures in most of which each pixel shows the background."""
+        self.mean, self.precision = images[0], None
+        if len(images) == 1:  # Every pixel has just the floor, and a photograph may be huge.
+            return
         median = np.median(images, axis=0).astype(np.uint8)
         count = np.zeros((*median.shape[:2], 1), np.float32)
         total = np.zeros(median.shape, np.float32)
@@ -47,8 +50,12 @@ class BackgroundModel:
 
     def mask(self, image: np.ndarray) -> np.ndarray:
         """255 where a picture is far from the model, without specks."""
-        apart = image - self.mean
-        squared = np.einsum("yxi,yxij,yxj->yx", apart, self.precision, apart)
+        if self.precision is None:
+            apart = cv2.absdiff(image, self.mean)
+            squared = cv2.transform(cv2.multiply(apart, apart, scale=FLOOR_SD**-2), np.ones((1, 3)))
+        else:
+            apart = image - self.mean
+            squared = np.einsum("yxi,yxij,yxj->yx", apart, self.precision, apart)
         return cv2.medianBlur((squared > THRESHOLD**2) * np.uint8(255), 3)
 
 

@@ -43,7 +43,7 @@ def detect(
     Fua (2006). `templates` and `relevance` are files from `shapewalk train`; `relevance=False`
     runs the published preset without eq. 6. `silhouettes` is the number matched of each template.
     `min_height` is that of the smallest person to look for, in pixels: a large video is otherwise
-    reduced to about 960 × 540. `max_cost` replaces the thresholds. `exact` makes the template
+    reduced to 1280 × 720. `max_cost` replaces the thresholds. `exact` makes the template
     search prune only where it is safe to.
     """
     if finite(threads, "threads", ()) < 1:

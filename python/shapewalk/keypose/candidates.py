@@ -15,7 +15,8 @@ from shapewalk.scene.people import SAME_PERSON, overlap
 
 MIN_HEIGHT_PX = 48  # Below this, a shank is under three pixels wide.
 TEMPLATES = 24  # Enough to propose. More only sharpen a pose that the network corrects.
-MAX_COST = 0.62
+MAX_COST = 0.8
+SPILL_COST = 0.8  # A small template on one leg fits well, but leaves most of the motion outside it.
 MATCHES_PER_REGION = 3
 JOIN_SHARE = 0.03  # Of the frame's height. Moving pieces this close may be one person's.
 MIN_COVER = 0.55  # What moves spans at least this share of a walker's height.
@@ -62,10 +63,21 @@ def search_moment(
                 corner=(factor * left >> level, factor * top >> level),
             )
     kept: list[Candidate] = []
-    for candidate in sorted(found, key=lambda candidate: candidate.cost):
+    for candidate in sorted(found, key=lambda c: c.cost + SPILL_COST * _spill(c.box, mask, factor)):
         if all(overlap(candidate.box, other.box) < SAME_PERSON for other in kept):
             kept.append(candidate)
     return kept
+
+
+def _spill(box: Box, mask: np.ndarray, factor: int) -> float:
+    """The share of the moving pixels in and around a box that lie outside it."""
+    x, y, width, height = (side / factor for side in box)
+
+    def moving(across: float, down: float) -> int:
+        rows = slice(max(round(y - down), 0), round(y + height + down))
+        return np.count_nonzero(mask[rows, max(round(x - across), 0) : round(x + width + across)])
+
+    return 1 - moving(0.05 * height, 0.03 * height) / max(moving(0.2 * height, 0.5 * height), 1)
 
 
 def _moving_regions(mask: np.ndarray, min_height: float) -> list[tuple[int, int, int, int]]:

@@ -6,7 +6,6 @@ from typing import Any
 from shapewalk.errors import InputError
 from shapewalk.keypose.relevance import Relevance, shipped_relevance
 from shapewalk.keypose.templates import TemplateBank, shipped_templates
-from shapewalk.scene.people import WORKING_PIXELS
 
 # The paper's method, but for eq. 6.
 PLAIN_PUBLISHED: dict[str, Any] = {
@@ -33,7 +32,7 @@ class DetectOptions:
     relative: bool = False  # Whether to drop what is much worse than the clip's best match.
     exact: bool = False
     min_height_px: float = 48  # In the frames as searched, which hold at most `max_pixels`.
-    max_pixels: int = WORKING_PIXELS
+    max_pixels: int = 1280 * 720  # Leaves a 64 px person in a 1080p video large enough to find.
     bands: int = 1  # How many values of eq. 2's k serve an octave of sizes.
     threads: int = 1
 

@@ -9,9 +9,9 @@ from shapewalk.kernels.outlines import Edges, edges_from_image
 from shapewalk.scene.camera import STILL, WORKING_PIXELS, halved, rescaled
 
 # Grey levels. Compression and a camera estimate that is a little off stay below this.
-MIN_CHANGE = 7
-SLIP_SHARE = 0.3  # Of the contrast in a pixel's 3 × 3 block: what a slip of half a pixel changes.
-MOVING_CONTRAST = 12.0  # Motion weeds out the texture, so fainter edges than usual can count.
+MIN_CHANGE = 6
+SLIP_SHARE = 0.2  # Of the contrast in a pixel's 3 × 3 block: what a slight slip changes.
+MOVING_CONTRAST = 15.0  # Motion weeds out the texture, so fainter edges than usual can count.
 _BLOCK = np.ones((3, 3), np.uint8)
 
 

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from shapewalk.kernels.resampling import stratified_resample
 
 pytestmark = pytest.mark.usefixtures("each_instruction_set")

@@ -84,7 +84,7 @@ def outline(
     `joints` are `(len(VIEW_JOINTS), 2)` in the image, and decide which limb is called near; any
     that is NaN is taken from `maps`. A part that something else hides keeps a plain shape along its
     bone. A `uint8` `mask` of 0 and 255, the size of the image, replaces the network's foreground,
-    and then no part leaves it. The result is empty if there is no foreground at all.
+    and then no part leaves it. The result may be empty if there is no foreground at all.
     """
     joints = np.where(np.isfinite(joints), joints, maps.joints)
     height = maps.box[3]

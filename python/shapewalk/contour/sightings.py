@@ -25,6 +25,7 @@ from shapewalk.scene.people import (
 from shapewalk.scene.plate import Moment, Plate, piece_of
 
 SMALLEST_PX = 16  # The height of a box or mask; below this the parts are finer than pixels.
+LEAST_SHOWN = 0.02  # In squared heights: about a seventh of a person
 WIDEST_BLOB, LEAST_FILL = 1.3, 0.12  # Of a person in a subtracted mask: over height, and of the box
 
 
@@ -79,7 +80,7 @@ def in_frames(
         yield from by_subtraction(frames, options, background)
     elif background is None:
         for moment, people in find_people(frames):
-            for maps in people:
+            for maps in filter(_shows, people):
                 yield Sighting(frame=moment.frame, box=maps.box, maps=maps, plate=moment.plate)
     else:
         plate = None
@@ -109,6 +110,13 @@ def by_subtraction(
             _, _, width, height = box
             if width < WIDEST_BLOB * height and np.count_nonzero(own) > LEAST_FILL * width * height:
                 yield _masked(frame, box, own, options)
+
+
+def _shows(maps: PartMaps) -> bool:
+    """The network goes on placing joints for someone who has walked out of the picture."""
+    return bool(
+        np.count_nonzero(maps.foreground > 0) * maps.step**2 > LEAST_SHOWN * maps.box[3] ** 2
+    )
 
 
 def _newcomers(frame: Frame, plate: Plate) -> list[PartMaps]:

@@ -58,7 +58,7 @@ class OutputFolder:
         """Put the staged files in the place of the earlier run's, and return their names."""
         files = {path.name: checksum(path) for path in sorted(self.staging.iterdir())}
         earlier = self._earlier_files()
-        head = {"program": "shapewalk", "version": version("shapewalk")}
+        head: dict[str, Any] = {"program": "shapewalk", "version": version("shapewalk")}
         head |= {"format_version": FORMAT_VERSION, **record, "files": files}
         # Both records are on the disk before anything is removed, and the one that stands during
         # the exchange claims the files of both runs.

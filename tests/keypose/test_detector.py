@@ -95,7 +95,9 @@ def test_boxes_are_in_the_whole_picture_when_a_region_is_reduced():
 
 def test_the_published_method_finds_a_clear_walker():
     scene, shots = filmed(size=(200, 120), height_px=80, shadow=0)
-    assert_finds_each_stride(scene, shots, detected(scene, shots, preset="published"), 0.1)
+    assert_finds_each_stride(
+        scene, shots, detected(scene, shots, preset="published", threads=2), 0.1
+    )
 
 
 def test_relevance_can_be_left_out_and_the_threshold_set():

@@ -2,6 +2,7 @@
 
 from shapewalk.keypose.candidates import search_moment
 from shapewalk.keypose.detector import detect_key_poses
+from shapewalk.keypose.matcher import Match, Matcher
 from shapewalk.keypose.options import DetectOptions
 
-__all__ = ["DetectOptions", "detect_key_poses", "search_moment"]
+__all__ = ["DetectOptions", "Match", "Matcher", "detect_key_poses", "search_moment"]

@@ -75,7 +75,8 @@ def _spill(box: Box, mask: np.ndarray, factor: int) -> float:
 
     def moving(across: float, down: float) -> int:
         rows = slice(max(round(y - down), 0), round(y + height + down))
-        return np.count_nonzero(mask[rows, max(round(x - across), 0) : round(x + width + across)])
+        columns = slice(max(round(x - across), 0), round(x + width + across))
+        return int(np.count_nonzero(mask[rows, columns]))
 
     return 1 - moving(0.05 * height, 0.03 * height) / max(moving(0.2 * height, 0.5 * height), 1)
 

@@ -32,16 +32,18 @@ def detect_key_poses(
     `ahead` may wrap an iterator so that it runs on another thread.
     """
     options = options or DetectOptions()
-    if options.follows:
-        detections = _followed(frames, options, ahead)
-    else:
-        groups = suppress(SequenceSearch(frames, options).detections())
-        detections = [between_frames(*group) for group in groups]
+    with ThreadPoolExecutor(options.threads) as pool:
+        each: Callable = pool.map if options.threads > 1 else map
+        if options.follows:
+            detections = _followed(frames, options, ahead, each)
+        else:
+            groups = suppress(SequenceSearch(frames, options, each).detections())
+            detections = [between_frames(*group) for group in groups]
     limit = _max_cost(options)
     if options.relative and detections:
         best = min(detection.cost for detection in detections)
         limit = min(limit, best + RELATIVE_MARGIN if options.relevance else best * RELATIVE_FACTOR)
-    return [_key_pose(each, options.templates) for each in detections if each.cost <= limit]
+    return [_key_pose(found, options.templates) for found in detections if found.cost <= limit]
 
 
 def frames_needed(frames: FrameSource, options: DetectOptions) -> int:
@@ -51,12 +53,13 @@ def frames_needed(frames: FrameSource, options: DetectOptions) -> int:
     return round(span_s(frames, options) * frames.fps) + 1
 
 
-def _followed(frames: FrameSource, options: DetectOptions, ahead: Callable) -> list[Detection]:
+def _followed(
+    frames: FrameSource, options: DetectOptions, ahead: Callable, each: Callable
+) -> list[Detection]:
     finder = StrideFinder(options.bank)
     moments = ahead(with_plates(spaced(frames, FOLLOW_SPACING_S, options.max_pixels)))
-    with ThreadPoolExecutor(options.threads) as pool:
-        walks = follow_walks(moments, options.templates, pool.map if options.threads > 1 else map)
-        found = [detection for walk in walks for detection in finder.detections(walk)]
+    walks = follow_walks(moments, options.templates, each)
+    found = [detection for walk in walks for detection in finder.detections(walk)]
     # A person who is lost and found again is traced back over the same stride.
     return [best for best, *_ in suppress(found, lambda a, b: overlap(a, b) > SAME_PERSON)]
 

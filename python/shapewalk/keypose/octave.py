@@ -1,13 +1,13 @@
 """A bank at each of the sizes in one octave. An image pyramid reaches all larger ones."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from shapewalk.body.results import Box
 from shapewalk.kernels.chamfer import Field, point_costs
-from shapewalk.keypose.search import Region, ShapeSet
+from shapewalk.keypose.search import Hits, Region, ShapeSet
 from shapewalk.keypose.templates import TemplateBank
 from shapewalk.scene.camera import halved
 
@@ -64,28 +64,34 @@ class Octave:
         region: Region | None = None,
         exact: bool = False,
         itemised: bool = False,
+        each: Callable = map,
     ) -> list[Candidate]:
         """The best matches of each band, given a field for each silhouette.
 
         The fields cover this `level` of the pyramid from `corner` on. If `itemised`, each match
-        comes with the cost of each of its points.
+        comes with the cost of each of its points. `each` may map over the bands on several threads.
         """
         rows, columns = fields[0].distance.shape
         region = region or (0, 0, columns, rows)
-        found = []
-        for shapes, heights in self._bands:
-            planes = [shapes.planes(field) for field in fields]
-            hits = shapes.search(
+
+        def search_band(band: tuple[ShapeSet, np.ndarray]) -> Hits:
+            planes = [band[0].planes(field) for field in fields]
+            return band[0].search(
                 planes, region, max_cost=max_cost, max_matches=max_matches, exact=exact
             )
+
+        found = []
+        for (shapes, heights), hits in zip(
+            self._bands, each(search_band, self._bands), strict=True
+        ):
             for shape, cost, places in zip(*hits, strict=True):
                 template = int(shape) % len(self.bank)
                 x, y = (places[len(places) // 2] + corner + 0.5) * 2**level
                 height = heights[shape] * 2**level
                 width = self.bank.width(template) * height
                 box = float(x - width / 2), float(y - height / 2), float(width), float(height)
-                each = _itemised(shapes, shape, places, fields) if itemised else None
-                found.append(Candidate(template, float(cost), box, each))
+                costs = _itemised(shapes, shape, places, fields) if itemised else None
+                found.append(Candidate(template, float(cost), box, costs))
         return found
 
 

@@ -1,6 +1,6 @@
 """The paper's search: every template, at every place and size, in every short run of frames."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -42,8 +42,8 @@ class Picture:
 class SequenceSearch:
     """Eqs. 1 to 4 and 6 over one clip."""
 
-    def __init__(self, frames: FrameSource, options: DetectOptions) -> None:
-        self._frames, self._options = frames, options
+    def __init__(self, frames: FrameSource, options: DetectOptions, each: Callable = map) -> None:
+        self._frames, self._options, self._each = frames, options, each
         self.bank = options.bank
         self._every = _steps_in(frames, self.bank.gap_s)
         self._octave = Octave(self.bank, options.min_height_px * SIZES, bands=options.bands)
@@ -70,6 +70,7 @@ class SequenceSearch:
                 level=level,
                 exact=self._options.exact,
                 itemised=itemised,
+                each=self._each,
             )
         ]
 

@@ -75,4 +75,4 @@ def _costs_anywhere(
     place = rng.uniform(0, run[0].frame.image.shape[1::-1])
     outlines = np.rint(bank.outlines[template] * size * UNIT_HEIGHT_PX + place).astype(int)
     silhouettes = zip(run, outlines, bank.orientations[template], strict=True)
-    return np.array([point_costs(picture.fields[0], *each, size) for picture, *each in silhouettes])
+    return np.array([point_costs(p.fields[0], at, normals, size) for p, at, normals in silhouettes])

@@ -13,19 +13,19 @@ from shapewalk.scene.background import BackgroundModel, blobs
 from shapewalk.scene.camera import STILL
 from shapewalk.scene.colour import back_projected_mask
 from shapewalk.scene.frames import Frame, FrameSource
+from shapewalk.scene.linking import Linker
 from shapewalk.scene.part_maps import PartMaps
 from shapewalk.scene.people import (
     HOPEFUL,
     MIN_HEIGHT_PX,
     WORKING_PIXELS,
     Lookout,
-    find_people,
     settle,
 )
-from shapewalk.scene.plate import Moment, Plate, piece_of
+from shapewalk.scene.plate import Moment, Plate, piece_of, with_plates
 
 SMALLEST_PX = 16  # The height of a box or mask; below this the parts are finer than pixels.
-LEAST_SHOWN = 0.02  # In squared heights: about a seventh of a person
+SEARCH_GAP_S = 0.075  # A newcomer is hardly in the picture after this long.
 WIDEST_BLOB, LEAST_FILL = 1.3, 0.12  # Of a person in a subtracted mask: over height, and of the box
 
 
@@ -79,9 +79,11 @@ def in_frames(
     elif not options.uses_network:
         yield from by_subtraction(frames, options, background)
     elif background is None:
-        for moment, people in find_people(frames):
-            for maps in filter(_shows, people):
-                yield Sighting(frame=moment.frame, box=maps.box, maps=maps, plate=moment.plate)
+        moments = with_plates(frames.read(max_pixels=WORKING_PIXELS))
+        for news in Linker(search_gap_s=SEARCH_GAP_S, history_s=0).follow(moments):
+            for (seen,) in news.readings.values():
+                frame, maps = seen.moment.frame, seen.maps
+                yield Sighting(frame=frame, box=maps.box, maps=maps, plate=seen.plate)
     else:
         plate = None
         for frame in frames.read(max_pixels=WORKING_PIXELS):
@@ -110,13 +112,6 @@ def by_subtraction(
             _, _, width, height = box
             if width < WIDEST_BLOB * height and np.count_nonzero(own) > LEAST_FILL * width * height:
                 yield _masked(frame, box, own, options)
-
-
-def _shows(maps: PartMaps) -> bool:
-    """The network goes on placing joints for someone who has walked out of the picture."""
-    return bool(
-        np.count_nonzero(maps.foreground > 0) * maps.step**2 > LEAST_SHOWN * maps.box[3] ** 2
-    )
 
 
 def _newcomers(frame: Frame, plate: Plate) -> list[PartMaps]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+LEAST_SHOWN = 0.035  # In squared heights: about a quarter of a person
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PartMaps:
@@ -25,3 +27,9 @@ class PartMaps:
     near_leg: float  # Log odds that the leg called near is the near one
     heading: float  # Degrees
     facing: float  # Log odds that the person faces the picture's right
+
+    @property
+    def shows(self) -> bool:
+        """The network goes on placing joints for someone who has walked out of the picture."""
+        area = np.count_nonzero(self.foreground > 0) * self.step**2
+        return bool(area > LEAST_SHOWN * self.box[3] ** 2)

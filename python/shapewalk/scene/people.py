@@ -1,14 +1,13 @@
 """Finds the people in a frame: what differs from the plate proposes, and the network decides."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
 
-from shapewalk.scene.frames import FrameSource
 from shapewalk.scene.part_maps import PartMaps
 from shapewalk.scene.part_network import read_parts
-from shapewalk.scene.plate import Moment, Plate, piece_of, with_plates
+from shapewalk.scene.plate import Moment, Plate, piece_of
 
 Box = tuple[float, float, float, float]
 
@@ -62,7 +61,7 @@ class Lookout:
             if (tries := tries + 1) > MOST_TRIES:
                 break
             maps = settle(moment.frame.image, box, moment.plate)
-            if maps.person > CERTAIN and is_apart(maps, found):
+            if maps.person > CERTAIN and maps.shows and is_apart(maps, found):
                 found.append(maps)
             elif maps.person < LIKELY:
                 self._failures.append((now, box))
@@ -83,21 +82,6 @@ def shared_pixels(maps: PartMaps, other: PartMaps) -> float:
         return 0.0
     claimed = _foreground_on(other, maps.origin, maps.step, own.shape[::-1])
     return np.count_nonzero(own & (claimed > 0)) / max(np.count_nonzero(own), 1)
-
-
-def find_people(frames: FrameSource) -> Iterator[tuple[Moment, list[PartMaps]]]:
-    """Each frame with the people in it. The last frame's boxes are the first places to look."""
-    lookout = Lookout()
-    people: list[PartMaps] = []
-    for moment in with_plates(frames.read(max_pixels=WORKING_PIXELS)):
-        image = moment.frame.image
-        again = [settle(image, maps.box, moment.plate, looks=2) for maps in people]
-        people = []
-        for maps in sorted(again, key=lambda maps: -maps.person):
-            if maps.person > LIKELY and is_apart(maps, people):
-                people.append(maps)
-        people += lookout.newcomers(moment, people)
-        yield moment, people
 
 
 def changed_boxes(moment: Moment, known: Iterable[PartMaps]) -> list[Box]:

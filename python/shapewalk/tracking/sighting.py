@@ -6,8 +6,7 @@ import numpy as np
 
 from shapewalk.body.results import Box
 from shapewalk.contour.outline import outline
-from shapewalk.scene.part_maps import PartMaps
-from shapewalk.scene.plate import Moment
+from shapewalk.scene.follower import Reading
 from shapewalk.tracking.outlines import Outline
 
 
@@ -28,10 +27,10 @@ class Sighting:
     facing: float
 
 
-def sighting_of(moment: Moment, maps: PartMaps) -> Sighting | None:
+def sighting_of(reading: Reading) -> Sighting | None:
     """Fit the outline. There is none if no pixel shows the person."""
-    frame = moment.frame
-    parts = outline(maps.joints, frame.image, moment.plate, maps)
+    frame, maps = reading.moment.frame, reading.maps
+    parts = outline(maps.joints, frame.image, reading.plate, maps)
     if not parts:
         return None
     size = np.array(frame.image.shape[1::-1])

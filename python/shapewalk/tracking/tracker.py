@@ -7,17 +7,21 @@ import numpy as np
 
 from shapewalk.body.motion import both, middle
 from shapewalk.body.results import JointPaths, KeyPose
+from shapewalk.keypose.hints import TemplateHints
+from shapewalk.keypose.templates import shipped_templates
 from shapewalk.scene.frames import FrameSource
+from shapewalk.scene.linking import Linker, Trail
 from shapewalk.scene.people import CERTAIN, WORKING_PIXELS
 from shapewalk.scene.plate import with_plates
+from shapewalk.scene.threads import ahead, shared_map
 from shapewalk.tracking.key_poses import widest_moments
-from shapewalk.tracking.linking import Linker
 from shapewalk.tracking.outlines import Bodies
 from shapewalk.tracking.paths import joint_paths
-from shapewalk.tracking.sighting import Sighting
+from shapewalk.tracking.sighting import Sighting, sighting_of
 from shapewalk.tracking.timeline import Timeline
 from shapewalk.tracking.track import Track
 
+TEMPLATE_GAP_S = 0.35  # Between template searches of the whole frame, while nobody is followed
 MIN_DURATION_S, MIN_SIGHTINGS = 0.3, 4
 # Signs of walking, in heights: the ankles' swing, the way travelled, and growth on coming nearer.
 MIN_SWING, MIN_TRAVEL, MIN_GROWTH = 0.1, 0.3, 0.15
@@ -26,13 +30,30 @@ MIN_SWING, MIN_TRAVEL, MIN_GROWTH = 0.1, 0.3, 0.15
 def follow_people(frames: FrameSource, *, threads: int = 1) -> Iterator[Track]:
     """Each person who walks, numbered from 1 in the order that they are found."""
     timeline, numbers = Timeline(), itertools.count(1)
-    moments = with_plates(timeline.thinned(frames.read(max_pixels=WORKING_PIXELS)))
-    for trail in Linker().trails(timeline.watched(moments)):
-        sightings = [sighting for sighting in trail.sightings if sighting]
+    for sightings in _sightings_of_each(frames, timeline, threads):
         if _is_person(sightings):
             paths, exchanged = joint_paths(sightings, timeline)
             if _walks(sightings, paths):
                 yield _track(next(numbers), sightings, paths, exchanged)
+
+
+def _sightings_of_each(
+    frames: FrameSource, timeline: Timeline, threads: int
+) -> Iterator[list[Sighting]]:
+    moments = ahead(
+        with_plates(timeline.thinned(frames.read(max_pixels=WORKING_PIXELS))), threads > 1
+    )
+    trails: dict[Trail, list[Sighting]] = {}
+    ended: set[Trail] = set()
+    with shared_map(threads) as each:
+        linker = Linker(hints=TemplateHints(shipped_templates(), TEMPLATE_GAP_S), each=each)
+        for news in ahead(linker.follow(timeline.watched(moments)), threads > 1):
+            for trail, readings in news.readings.items():
+                trails.setdefault(trail, []).extend(filter(None, map(sighting_of, readings)))
+            ended.update(news.ended)
+            while (first := next(iter(trails), None)) in ended:
+                ended.remove(first)
+                yield trails.pop(first)
 
 
 def _is_person(sightings: Sequence[Sighting]) -> bool:

@@ -1,0 +1,151 @@
+"""Links what each frame shows into trails, one a person, through crossings and short absences."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from shapewalk.scene.camera import inverse
+from shapewalk.scene.follower import MAX_MISMATCH, Follower, Reading
+from shapewalk.scene.people import SAME_PERSON, Box, Lookout, is_apart, overlap
+from shapewalk.scene.plate import LOOKAHEAD_BYTES, Moment
+
+SEARCH_GAP_S = 0.2  # Between searches for newcomers, who are then followed back in time
+HISTORY_S = 1.5  # How far back
+LOOK_AGAIN_S = 0.3  # After this long unseen, a person is only looked for with each search.
+PATIENCE_S = 2.0  # After this long, their trail ends. Passing behind someone takes about 1 s.
+MAX_TRAILS = 64  # At once. In a denser crowd, nobody's legs show.
+
+# From the latest moments and the boxes of the people in the last: other boxes worth a look.
+Hints = Callable[[Sequence[Moment], Sequence[Box]], Iterable[Box]]
+
+
+@dataclass(eq=False)
+class Trail:
+    """One person. Whoever follows them keeps what they need of each reading."""
+
+    follower: Follower
+    until: float = -np.inf  # The time of the last reading
+
+
+@dataclass(frozen=True, eq=False)
+class News:
+    """What one moment adds to each trail, in order of time, and which trails have ended."""
+
+    readings: dict[Trail, list[Reading]]
+    ended: list[Trail]
+
+
+class Linker:
+    """Follows everybody through one clip. `each` is a `map`, which may use several threads."""
+
+    def __init__(
+        self,
+        *,
+        hints: Hints = lambda moments, known: (),
+        search_gap_s: float = SEARCH_GAP_S,
+        history_s: float = HISTORY_S,
+        each: Callable = map,
+    ) -> None:
+        self._hints, self._each = hints, each
+        self._search_gap_s, self._history_s = search_gap_s, history_s
+        self._lookout, self._next_search = Lookout(), -np.inf
+        self._trails: list[Trail] = []
+        self._history: deque[tuple[Moment, list[Box]]] = deque()
+
+    def follow(self, moments: Iterable[Moment]) -> Iterator[News]:
+        """The news of each moment, and then the end of every trail that is left."""
+        yield from map(self._step, moments)
+        yield News({}, self._trails)
+
+    def _step(self, moment: Moment) -> News:
+        frame = moment.frame
+        while self._history and (
+            frame.time - self._history[0][0].frame.time > self._history_s
+            or (len(self._history) - 2) * frame.image.nbytes > LOOKAHEAD_BYTES / 2
+        ):
+            self._history.popleft()
+        for trail in self._trails:
+            trail.follower.advance(frame.time, moment.motion)
+        ended = [trail for trail in self._trails if trail.follower.unseen_s > PATIENCE_S]
+        self._trails = [trail for trail in self._trails if trail not in ended]
+
+        searching = frame.time >= self._next_search
+        found = self._look_for_each(moment, searching)
+        if searching and len(self._trails) < MAX_TRAILS:
+            self._next_search = frame.time + 0.99 * self._search_gap_s
+            found |= self._search(moment, found)
+        readings = {}
+        for trail, reading in found.items():
+            if trail.follower.unseen_s:
+                trail.follower.accept(reading)
+            readings[trail] = [*self._follow_back(trail, moment), reading]
+            trail.until = frame.time
+        self._history.append((moment, [reading.maps.box for reading in found.values()]))
+        return News(readings, ended)
+
+    def _look_for_each(self, moment: Moment, searching: bool) -> dict[Trail, Reading]:
+        """Look for each person where expected. Two that land on one body: the likelier keeps it."""
+        sought = [
+            trail
+            for trail in self._trails
+            if (searching or trail.follower.unseen_s < LOOK_AGAIN_S)
+            and trail.follower.is_in(moment.frame.image)
+        ]
+        looks = self._each(lambda trail: trail.follower.look(moment), sought)
+        claims = [
+            (look[0] + _doubt(trail.follower), trail, look[1])
+            for trail, look in zip(sought, looks, strict=True)
+            if look
+        ]
+        found: dict[Trail, Reading] = {}
+        for _, trail, reading in sorted(claims, key=lambda claim: claim[0]):
+            if is_apart(reading.maps, (other.maps for other in found.values())):
+                found[trail] = reading
+        return found
+
+    def _search(self, moment: Moment, known: dict[Trail, Reading]) -> dict[Trail, Reading]:
+        """Give newcomers to the lost trails that they match, best first, and the rest new ones."""
+        people = [reading.maps for reading in known.values()]
+        latest = [*(earlier for earlier, _ in self._history), moment]
+        hints = self._hints(latest, [maps.box for maps in people])
+        newcomers = [
+            Reading(moment, maps, moment.plate)
+            for maps in self._lookout.newcomers(moment, people, hints)
+        ]
+        pairs = [
+            (trail.follower.mismatch(reading), trail, reading)
+            for trail in self._trails
+            for reading in newcomers
+            if trail not in known
+        ]
+        found: dict[Trail, Reading] = {}
+        for mismatch, trail, reading in sorted(pairs, key=lambda pair: pair[0]):
+            if mismatch < MAX_MISMATCH and trail not in found and reading not in found.values():
+                found[trail] = reading
+        for reading in newcomers:
+            if reading not in found.values():
+                self._trails.append(Trail(Follower(reading)))
+                found[self._trails[-1]] = reading
+        return found
+
+    def _follow_back(self, trail: Trail, moment: Moment) -> list[Reading]:
+        """The readings of the frames before this one, as far back as the trail's last."""
+        follower, later, earlier = trail.follower.twin(), moment, []
+        for past, taken in reversed(self._history):
+            if past.frame.time <= trail.until or follower.unseen_s > LOOK_AGAIN_S / 2:
+                break
+            follower.advance(past.frame.time, inverse(later.motion))
+            later = past
+            look = follower.look(past) if follower.is_in(past.frame.image) else None
+            if look and all(overlap(look[1].maps.box, box) < SAME_PERSON for box in taken):
+                follower.accept(look[1])
+                taken.append(look[1].maps.box)
+                earlier.append(look[1])
+        return earlier[::-1]
+
+
+def _doubt(follower: Follower) -> float:
+    """What counts against a claim to a body: being new, or having been lost."""
+    return 2 * (follower.time - follower.first_seen < 0.5) + min(4 * follower.unseen_s, 2)

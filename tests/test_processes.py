@@ -81,7 +81,7 @@ def test_ctrl_c_stops_a_call_that_would_run_for_days(call, threads):
             list(getattr(sw, call)(Endless(), fps=25, threads=threads))
     finally:
         signal.signal(signal.SIGINT, before)
-    assert len(read) < 60
+    assert len(read) < 200  # Threads finish the few seconds of video that they had taken on.
 
 
 @linux_only

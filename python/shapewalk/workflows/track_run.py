@@ -103,6 +103,8 @@ def _summary(gaits: Sequence[Gait], frames: int) -> list[str]:
         for name, unit in (("cadence", "{:.0f} steps/min"), ("speed", "{:.2f} {}/s")):
             if sides := [row[name] for row in gait.summary if row[name] is not None]:
                 facts.append(unit.format(sum(sides) / len(sides), gait.length_unit))
-        reason = f" ({gait.summary[0]['reason'].partition(SEPARATOR)[0]})" if len(facts) == 1 else ""
+        reason = (
+            f" ({gait.summary[0]['reason'].partition(SEPARATOR)[0]})" if len(facts) == 1 else ""
+        )
         lines.append(f"  Track {gait.track}: {', '.join(facts)}{reason}")
     return lines

@@ -29,7 +29,7 @@ USUAL_SPEED = 0.75  # Heights a second
 FOCAL_LENGTH = 1.0  # A phone's, over the picture's longer side. Longer lenses err sideways.
 # The network's log odds of a person, at their median around the peak: the least for any match, and
 # the least for one of the usual cost. An animal's legs pass for a person's, but fit no template.
-MIN_PERSON, USUAL_PERSON = 1.0, 4.0
+MIN_PERSON, USUAL_PERSON = 0.5, 2.0
 USUAL_COST, ODDS_PER_COST = 0.52, 40.0
 HEIGHT_PX, CROP_PX, SLACK_PX = 72, (88, 96), 4  # The person as matched, the crop, and the search.
 

@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from shapewalk.api.fitting import fit as fit
     from shapewalk.api.fitting import fit_frames as fit_frames
     from shapewalk.api.tracking import track as track
+    from shapewalk.errors import CutShortError as CutShortError
     from shapewalk.errors import InputError as InputError
     from shapewalk.io.results import load as load
 
 # Each name loads on first use, so that `--help` does not wait for OpenCV, nor the kernels for PyAV.
 _HOMES = {
+    "CutShortError": "errors",
     "InputError": "errors",
     "detect": "api.detection",
     "fit": "api.fitting",

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from shapewalk.errors import InputError
 
+Box: TypeAlias = tuple[float, float, float, float]  # x, y, width, height
 Seed: TypeAlias = int | np.random.Generator | None
 
 MAX_THREADS = 256

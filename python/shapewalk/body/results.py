@@ -6,7 +6,7 @@ from importlib import import_module
 
 import numpy as np
 
-Box = tuple[float, float, float, float]  # x, y, width, height
+from shapewalk.arguments import Box
 
 
 class Drawable:

@@ -9,7 +9,7 @@ from shapewalk.scene.part_maps import PartMaps
 from shapewalk.scene.part_network import read_parts
 from shapewalk.scene.plate import Moment, Plate, piece_of
 
-Box = tuple[float, float, float, float]
+from shapewalk.arguments import Box
 
 WORKING_PIXELS = 960 * 544  # Larger frames are reduced: the network sees a person at 106 px.
 SEARCH_PIXELS = 240 * 180

@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 import pytest
-from machine_parts import blob, clutter
 from scipy.ndimage import distance_transform_edt
+
+from machine_parts import blob, clutter
 from shapewalk import kernels
 
 SIZES = {"640 × 480": (640, 480), "1920 × 1080": (1920, 1080)}

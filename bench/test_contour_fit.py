@@ -4,6 +4,7 @@ import runpy
 from pathlib import Path
 
 import pytest
+
 import shapewalk as sw
 from shapewalk.contour.outline import outline
 from shapewalk.scene.part_network import read_parts

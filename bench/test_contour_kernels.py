@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pytest
+
 from shapewalk.kernels.resampling import stratified_resample
 from shapewalk.kernels.triangles import triangle_pixel_counts
 

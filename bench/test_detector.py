@@ -5,6 +5,7 @@ The exhaustive matcher runs on the same vectorised kernel, and is not charged fo
 
 import numpy as np
 import pytest
+
 import shapewalk as sw
 from shapewalk import kernels
 from shapewalk.body.figure import Figure

@@ -9,6 +9,7 @@ from itertools import cycle
 import cv2
 import numpy as np
 import pytest
+
 from machine_parts import clutter, with_noise
 from shapewalk.body.camera import Pinhole
 from shapewalk.body.figure import Figure

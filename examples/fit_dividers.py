@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+
 import shapewalk as sw
 from shapewalk.contour.mesh import Mesh, Strip
 from shapewalk.contour.prior import ShapeModel

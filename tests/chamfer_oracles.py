@@ -1,6 +1,7 @@
 """Slow, obvious versions of the chamfer kernels and of the template search."""
 
 import numpy as np
+
 from shapewalk.kernels import oriented_distance_transform
 
 CELL = 4

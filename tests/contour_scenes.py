@@ -11,6 +11,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+
 from shapewalk.body.anatomy import JOINTS
 from shapewalk.body.camera import Pinhole
 from shapewalk.body.figure import Figure

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
+
 from shapewalk.body.anatomy import JOINTS, OTHER_HALF_LABEL, PART_NAMES, near_side
 from shapewalk.body.camera import Pinhole
 from shapewalk.body.figure import Figure

@@ -4,6 +4,7 @@ cythonize -i depth_cue.pyx && python in_python.py
 """
 
 import numpy as np
+
 import shapewalk as sw
 from shapewalk.body.camera import Pinhole
 from shapewalk.body.figure import Figure

@@ -10,7 +10,6 @@ from shapewalk.errors import InputError
 Box: TypeAlias = tuple[float, float, float, float]  # x, y, width, height
 Seed: TypeAlias = int | np.random.Generator | None
 
-MAX_THREADS = 256
 MAX_SIDE_PX = 16384  # Twice the width of 8K video.
 MAX_PIXELS = 2**27  # Above a 108-megapixel phone photograph.
 
@@ -59,6 +58,6 @@ def bgr_image(value: ArrayLike, name: str) -> np.ndarray:
 
 
 def thread_count(threads: int) -> int:
-    if not 1 <= finite(threads, "threads", ()) <= MAX_THREADS:
-        raise InputError(f"threads is {threads}; expected 1 to {MAX_THREADS}")
+    if not 1 <= finite(threads, "threads", ()) < 2**31:
+        raise InputError(f"threads is {threads}; expected 1 or more.")
     return int(threads)

@@ -3,6 +3,7 @@ import pickle
 import cv2
 import numpy as np
 import pytest
+
 import shapewalk as sw
 from contour_scenes import BACKGROUND, compiled_depth_cue, example, picture
 from shapewalk.body.results import Body

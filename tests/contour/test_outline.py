@@ -3,9 +3,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from contour_scenes import BACKGROUND, picture
 from hypothesis import given
 from hypothesis import strategies as st
+
+from contour_scenes import BACKGROUND, picture
 from shapewalk import _core
 from shapewalk.body.anatomy import OTHER_HALF, PART_NAMES
 from shapewalk.contour.outline import MATTING, outline

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from shapewalk.contour import cues
 from shapewalk.contour.cues import Canvas, Evidence
 from shapewalk.contour.fit import split_arms

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 import shapewalk as sw
 from shapewalk.body.figure import Figure
 from shapewalk.body.walker import Walker

@@ -2,6 +2,7 @@ import csv
 
 import numpy as np
 import pytest
+
 from shapewalk.body.anatomy import JOINT_INDEX, JOINTS, SIDES
 from shapewalk.body.walker import Walker
 from shapewalk.gait import measure_gait

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from shapewalk import InputError
 from shapewalk.body.anatomy import JOINT_INDEX, JOINTS, OTHER_HALF, SIDES
 from shapewalk.body.walker import Walker

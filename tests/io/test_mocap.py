@@ -80,7 +80,15 @@ def distances(motion):
         bvh(names=("upper_arm", "forearm", "hand", "thigh", "shin", "foot"), spell="{name}.{s}"),
         bvh(names=("Shoulder", "Elbow", "Wrist", "Hip", "Knee", "Ankle"), spell="Bip01 {s} {name}"),
     ],
-    ids="crlf tabs bom braces order centimetres z-up prefix suffix spaces".split(" "),
+    ids=[
+        "crlf",
+        "tabs",
+        "bom",
+        "braces",
+        "order",
+        "cm", "z",
+        "prefix", "suffix", "bip",
+    ],
 )
 def test_an_exporters_habits_do_not_change_the_walk(read, text):
     clean, motion = read(bvh()), read(text)

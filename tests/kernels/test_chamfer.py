@@ -1,12 +1,13 @@
 import pickle
 
-import chamfer_oracles as oracle
 import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.ndimage import correlate, distance_transform_edt
+
+import chamfer_oracles as oracle
 from shapewalk import _core
 from shapewalk.kernels import (
     chamfer_cost_map,

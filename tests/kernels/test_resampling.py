@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from shapewalk.kernels.resampling import stratified_resample
 
 pytestmark = pytest.mark.usefixtures("each_instruction_set")

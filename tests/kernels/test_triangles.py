@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from shapewalk.kernels.triangles import MaskTable, triangle_pixel_counts
 
 pytestmark = pytest.mark.usefixtures("each_instruction_set")

@@ -2,6 +2,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+
 import shapewalk as sw
 from shapewalk.body.figure import Figure
 from shapewalk.body.motion import both, heading_of

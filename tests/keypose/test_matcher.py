@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+
 import shapewalk as sw
 from machine_parts import bracket, clutter, gear, lever, place, with_noise
 from shapewalk.kernels import silhouette_from_mask

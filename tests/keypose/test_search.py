@@ -1,8 +1,9 @@
-import chamfer_oracles as oracle
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
+import chamfer_oracles as oracle
 from shapewalk.keypose.search import BINS, ShapeSet
 
 

@@ -1,4 +1,5 @@
 import pytest
+
 from shapewalk.keypose.suppression import Detection, between_frames, suppress
 
 

@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+
 from shapewalk.scene.camera import STILL, CameraMotion, chain, inverse, moved
 from shapewalk.scene.edges import Neighbour, motion_mask
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-from contour_scenes import BACKGROUND, picture
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
+
+from contour_scenes import BACKGROUND, picture
 from shapewalk import _core
 from shapewalk.scene.background import BackgroundModel, blobs
 from shapewalk.scene.colour import back_projected_mask, shipped_skin

@@ -6,6 +6,7 @@ from html.parser import HTMLParser
 import cv2
 import numpy as np
 import pytest
+
 from shapewalk.body.results import KeyPose
 from shapewalk.body.walker import Walker
 from shapewalk.scene.frames import Frame

@@ -5,14 +5,15 @@ import json
 import cv2
 import numpy as np
 import pytest
-import shapewalk as sw
 import typer
+from typer.testing import CliRunner
+
+import shapewalk as sw
 from contour_scenes import picture
 from shapewalk.cli import fit, train_contour
 from shapewalk.scene.colour import SkinModel
 from shapewalk.workflows.evaluate_contours import ROWS, TABLE, boundary_errors, evaluate_contours
 from shapewalk.workflows.scenes import read_scenes
-from typer.testing import CliRunner
 
 
 def run(command, *arguments):

@@ -1,8 +1,9 @@
 import pytest
+from typer.testing import CliRunner
+
 from shapewalk.cli.main import app
 from shapewalk.io.tables import read_table
 from shapewalk.workflows.demo import VIDEO, WALKER
-from typer.testing import CliRunner
 
 
 def test_the_demo_finds_the_stiff_knee_and_keeps_a_file_of_the_users(tmp_path):

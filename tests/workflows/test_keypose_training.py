@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 import shapewalk as sw
 from processes import shapewalk
 from shapewalk.body.figure import Figure

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 from shapewalk.body.anatomy import JOINT_INDEX
 from shapewalk.body.motion import Motion, turned
 from shapewalk.body.walker import Walker

@@ -7,10 +7,10 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from shapewalk.arguments import finite
+from shapewalk.arguments import finite, thread_count
 from shapewalk.body.results import KeyPose
 from shapewalk.errors import InputError
-from shapewalk.io.video import Clip, Video, ahead, open_video
+from shapewalk.io.video import Clip, Video, open_video
 from shapewalk.kernels.outlines import EDGE_CONTRAST
 from shapewalk.keypose.detector import detect_key_poses, frames_needed
 from shapewalk.keypose.matcher import MAX_COST, Match, Matcher
@@ -46,8 +46,7 @@ def detect(
     reduced to 1280 × 720. `max_cost` replaces the thresholds. `exact` makes the template
     search prune only where it is safe to.
     """
-    if finite(threads, "threads", ()) < 1:
-        raise InputError(f"threads is {threads}; expected 1 or more.")
+    threads = thread_count(threads)
     options = _with_models(preset_options(preset), templates, relevance)
     options = replace(
         options,
@@ -55,7 +54,7 @@ def detect(
         max_cost=max_cost,
         relative=options.relative and max_cost is None,
         exact=exact,
-        threads=int(threads),
+        threads=threads,
     )
     clip = open_video(
         video, fps=fps, start=start, end=end, region=region, slowmo=slowmo, threads=threads
@@ -68,7 +67,7 @@ def detect(
             f"{clip.footage.name} is too short: a template spans {needed} frames, and it has "
             f"{len(clip)}."
         )
-    return clip.checked(detect_key_poses(clip, options, ahead=ahead if threads > 1 else iter))
+    return clip.checked(detect_key_poses(clip, options))
 
 
 def match(

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapewalk.arguments import Seed, bgr_image, finite
+from shapewalk.arguments import Seed, bgr_image, finite, thread_count
 from shapewalk.body.results import Box
 from shapewalk.contour import sightings
 from shapewalk.contour.fit import Fit, fit_sighting
@@ -89,8 +89,7 @@ def fit_frames(
     `region` is a box to look in. `masks` is a mask for each frame, or a folder of them.
     `cues_for` gives the user's own cues for a frame's number. The rest is as for `fit`.
     """
-    if finite(threads, "threads", ()) < 1:
-        raise InputError(f"threads is {threads}; expected 1 or more.")
+    threads = thread_count(threads)
     if cues_for:
         options["cues"] = options.get("cues") or ()
     chosen, seed = fit_options(preset, **options), draw_seed(rng)
@@ -112,7 +111,7 @@ def fit_frames(
             for number, sighting in enumerate(people):
                 yield partial(fit_sighting, sighting, own, (seed, index, number))
 
-    return clip.checked_lazily(filter(None, _in_order(tasks(), int(threads))))
+    return clip.checked_lazily(filter(None, _in_order(tasks(), threads)))
 
 
 def _in_order(tasks: Iterable[Callable[[], Fit | None]], threads: int) -> Iterator[Fit | None]:

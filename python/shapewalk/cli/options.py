@@ -14,8 +14,10 @@ from shapewalk.cli.progress import progress_bars
 from shapewalk.errors import InputError
 from shapewalk.workflows.job import DEFAULT_SEED, HEIGHT_LIMITS_M, MAX_DEFAULT_THREADS, Job, Outcome
 
-MAX_THREADS = 256
 MIN_RATE = 0.01
+
+
+MAX_THREADS = 256
 
 
 class Preset(StrEnum):
@@ -85,6 +87,7 @@ Height = Annotated[
         max=HEIGHT_LIMITS_M[1],
     ),
 ]
+ModelOut = Annotated[Path, typer.Option(metavar="FILE", help="The model to write, an .npz file.")]
 PresetOption = Annotated[Preset, typer.Option(help="`published` follows the paper to the letter.")]
 
 
@@ -105,16 +108,7 @@ def _shared(
 
 
 def with_job(command: Callable[..., Outcome]) -> Callable[..., None]:
-    """Give a command the shared options, which reach it as `job`, and report its outcome.
-
-    @with_job
-    def detect(video: Video, job: Job, preset: PresetOption = Preset.default) -> Outcome:
-        from shapewalk.api.detection import detect
-        from shapewalk.workflows.run import detect_into
-
-        options = {"preset": preset.value}
-        return detect_into(video, job, partial(detect, threads=job.threads, **options), options)
-    """
+    """Give a command the shared options, which reach it as `job`, and report its outcome."""
     shared = inspect.signature(_shared).parameters
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "job"]
 
@@ -130,6 +124,13 @@ def with_job(command: Callable[..., Outcome]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def make_room(out: Path) -> None:
+    """Before the long work. Only an earlier model may be replaced, never a mistyped input."""
+    if out.is_dir() or (out.exists() and out.suffix != ".npz"):
+        raise InputError(f"{out} exists and is not a model; give --out a file name ending in .npz.")
+    out.parent.mkdir(parents=True, exist_ok=True)
 
 
 def report(outcome: Outcome, quiet: bool = False) -> None:

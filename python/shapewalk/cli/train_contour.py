@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from shapewalk.cli.options import Quiet, Seed
+from shapewalk.cli.options import ModelOut, Quiet, Seed, make_room
 from shapewalk.cli.progress import progress_bars
-from shapewalk.cli.train_keypose import ModelOut, _make_room
 from shapewalk.errors import InputError
 from shapewalk.workflows.job import DEFAULT_SEED
 
@@ -53,7 +52,7 @@ def shape(
 
     if samples and (samples.exists() or samples.suffix.lower() != ".png"):
         raise InputError(f"--samples is {samples}; expected the name of a new .png file.")
-    _make_room(out)
+    make_room(out)
     with progress_bars(quiet) as watcher:
         model, count = train_shape(
             folders or (),
@@ -90,6 +89,6 @@ def skin(
 
     if out.exists() and any(path.exists() and out.samefile(path) for path in pixels):
         raise InputError(f"{out} is one of the inputs; give --out another name.")
-    _make_room(out)
+    make_room(out)
     train_skin(pixels, seed=seed).write(out)
     print(f"Wrote {out}.")

@@ -5,13 +5,11 @@ from typing import Annotated
 
 import typer
 
-from shapewalk.cli.options import Quiet, Seed
+from shapewalk.cli.options import ModelOut, Quiet, Seed, make_room
 from shapewalk.cli.progress import progress_bars
-from shapewalk.errors import InputError
 from shapewalk.workflows.job import DEFAULT_SEED
 
 BUILDS_PER_KEY_FRAME = 8
-ModelOut = Annotated[Path, typer.Option(metavar="FILE", help="The model to write, an .npz file.")]
 
 
 def templates(
@@ -59,7 +57,7 @@ def templates(
         camera_height_m=camera_height,
         seed=seed,
     )
-    _make_room(out)
+    make_room(out)
     bank = train_templates(captures, options, key_frames=key_frame or ())
     bank.save(out)
     print(f"Wrote {len(bank)} templates to {out}.")
@@ -85,17 +83,10 @@ def relevance(
     from shapewalk.workflows.scenes import read_scenes
     from shapewalk.workflows.train_relevance import relevance_examples
 
-    _make_room(out)
+    make_room(out)
     with progress_bars(quiet) as watcher:
         examples = relevance_examples(read_scenes(*scenes), templates, watcher)
     Relevance.learn(examples).save(out)
     right = sum(example.right for example in examples)
     if not quiet:
         print(f"Wrote {out}, from {right:,} right and {len(examples) - right:,} wrong matches.")
-
-
-def _make_room(out: Path) -> None:
-    """Before the long work. Only an earlier model may be replaced, never a mistyped input."""
-    if out.is_dir() or (out.exists() and out.suffix != ".npz"):
-        raise InputError(f"{out} exists and is not a model; give --out a file name ending in .npz.")
-    out.parent.mkdir(parents=True, exist_ok=True)

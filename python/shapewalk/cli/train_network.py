@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from shapewalk.cli.options import Seed
+from shapewalk.cli.options import ModelOut, Seed, make_room
 from shapewalk.errors import InputError
 from shapewalk.workflows.job import DEFAULT_SEED
 
@@ -17,7 +17,7 @@ def network(
     scenes: Annotated[
         Path, typer.Option(metavar="DIR", help="Labelled scenes, for backgrounds and more figures.")
     ],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The model to write, an .npz file.")],
+    out: ModelOut,
     steps: Annotated[int, typer.Option(metavar="N", min=1, help="Of 24 examples each.")] = 36_000,
     seed: Seed = DEFAULT_SEED,
 ) -> None:
@@ -34,6 +34,7 @@ def network(
         from shapewalk.workflows.network.training import train_network
     except ModuleNotFoundError as error:
         raise InputError(f'This needs {error.name}: pip install ".[train-network]".') from error
+    make_room(out)
     motions = [read_motion(path) for path in captures]
     for step, losses in train_network(read_scenes(scenes), motions, out, steps=steps, seed=seed):
         print(f"Step {step}:", ", ".join(f"{name} {loss:.3f}" for name, loss in losses.items()))

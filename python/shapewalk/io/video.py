@@ -3,9 +3,7 @@
 import math
 import os
 import sys
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias, TypeVar
@@ -17,13 +15,13 @@ from shapewalk.errors import CutShortError, InputError
 from shapewalk.io.footage import BrokenFootageError, Footage, Pictures, Size
 from shapewalk.io.images import is_image
 from shapewalk.scene.frames import Frame
+from shapewalk.scene.threads import ahead
 
 Found = TypeVar("Found")
 Watcher: TypeAlias = Callable[[Iterator[Frame], int], Iterable[Frame]]
 
 NOMINAL_FPS = 25.0  # Paces the background model where no rate is known and none is reported.
 RATE_LIMITS = (0.01, 10_000.0)  # For fps and slowmo: time-lapse to a laboratory's fastest camera.
-READ_AHEAD = 3  # Frames; enough to ride out a slow key frame.
 SKEW_PX = 0.1  # How far a reduced picture's height may be from its true proportion.
 
 
@@ -218,12 +216,3 @@ def _reduced(size: Size, factor: float) -> Size:
     down = across * size[1] / size[0]
     best = np.maximum(2 * abs(down - down.round()), SKEW_PX).argmin()
     return 2 * int(across[best]), 2 * max(round(down[best]), 1)
-
-
-def ahead(items: Iterator[Found]) -> Iterator[Found]:
-    """The same items, made a few in advance on another thread. None of them may be None."""
-    with ThreadPoolExecutor(1, "shapewalk-ahead") as pool:
-        coming = deque(pool.submit(next, items, None) for _ in range(READ_AHEAD))
-        while (item := coming.popleft().result()) is not None:
-            coming.append(pool.submit(next, items, None))
-            yield item

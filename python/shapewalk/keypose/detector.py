@@ -1,7 +1,6 @@
 """Key poses from frames, by either preset."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 from shapewalk.body.motion import turned
 from shapewalk.body.results import KeyPose
@@ -15,6 +14,7 @@ from shapewalk.keypose.templates import TemplateBank
 from shapewalk.scene.frames import FrameSource
 from shapewalk.scene.people import SAME_PERSON, overlap
 from shapewalk.scene.plate import with_plates
+from shapewalk.scene.threads import ahead, shared_map
 
 FOLLOW_SPACING_S = 0.075  # Seven looks a step place its peak to within a frame.
 
@@ -24,18 +24,12 @@ FOLLOWED_COST, MOVING_COST, PLAIN_COST, RELEVANCE_COST = 0.7, 0.6, 0.5, -0.2
 RELATIVE_FACTOR, RELATIVE_MARGIN = 1.6, 0.3
 
 
-def detect_key_poses(
-    frames: FrameSource, options: DetectOptions | None = None, *, ahead: Callable = iter
-) -> list[KeyPose]:
-    """Every key pose in a clip, in order of time.
-
-    `ahead` may wrap an iterator so that it runs on another thread.
-    """
+def detect_key_poses(frames: FrameSource, options: DetectOptions | None = None) -> list[KeyPose]:
+    """Every key pose in a clip, in order of time."""
     options = options or DetectOptions()
-    with ThreadPoolExecutor(options.threads) as pool:
-        each: Callable = pool.map if options.threads > 1 else map
+    with shared_map(options.threads) as each:
         if options.follows:
-            detections = _followed(frames, options, ahead, each)
+            detections = _followed(frames, options, each)
         else:
             groups = suppress(SequenceSearch(frames, options, each).detections())
             detections = [between_frames(*group) for group in groups]
@@ -53,12 +47,10 @@ def frames_needed(frames: FrameSource, options: DetectOptions) -> int:
     return round(span_s(frames, options) * frames.fps) + 1
 
 
-def _followed(
-    frames: FrameSource, options: DetectOptions, ahead: Callable, each: Callable
-) -> list[Detection]:
+def _followed(frames: FrameSource, options: DetectOptions, each: Callable) -> list[Detection]:
     finder = StrideFinder(options.bank)
-    moments = ahead(with_plates(spaced(frames, FOLLOW_SPACING_S, options.max_pixels)))
-    walks = follow_walks(moments, options.templates, each)
+    moments = with_plates(spaced(frames, FOLLOW_SPACING_S, options.max_pixels))
+    walks = follow_walks(ahead(moments, options.threads > 1), options.templates, each)
     found = [detection for walk in walks for detection in finder.detections(walk)]
     # A person who is lost and found again is traced back over the same stride.
     return [best for best, *_ in suppress(found, lambda a, b: overlap(a, b) > SAME_PERSON)]

@@ -7,12 +7,13 @@ import numpy as np
 
 from shapewalk.kernels.chamfer import oriented_distance_transform
 from shapewalk.kernels.outlines import edges_from_image
-from shapewalk.keypose.following import Sighting, Walk
+from shapewalk.keypose.following import Walk
 from shapewalk.keypose.octave import Candidate, Octave
 from shapewalk.keypose.suppression import Detection, frame_at, vertex
 from shapewalk.keypose.templates import TemplateBank
 from shapewalk.scene.camera import STILL, chain, inverse, moved
 from shapewalk.scene.edges import MOVING_CONTRAST
+from shapewalk.scene.follower import Reading
 from shapewalk.scene.plate import piece_of
 
 STEP_S = 0.75  # Even a slow walker's next step comes within this.
@@ -43,59 +44,57 @@ class StrideFinder:
 
     def detections(self, walk: Walk) -> Iterator[Detection]:
         """Those that enough of the walk has been seen to judge, and that were not judged before."""
-        sightings = walk.sightings
-        times = np.array([sighting.time for sighting in sightings])
+        readings = walk.readings
+        times = np.array([reading.time for reading in readings])
         ready = (times > walk.judged_s) & (walk.ended | (times <= times[-1] - STEP_S))
-        sure = [sighting for sighting in sightings if sighting.sure]
-        if not ready.any() or len(sure) < 3:
+        if not ready.any() or len(readings) < 3:
             return
         walk.judged_s = times[ready][-1]
-        gaps = np.interp(times, [s.time for s in sure], [s.leg_gap for s in sure])
-        gaps = np.convolve(np.pad(gaps, 1, mode="edge"), (0.2, 0.6, 0.2), "valid")
+        gaps = np.convolve(np.pad(walk.leg_gaps, 1, mode="edge"), (0.2, 0.6, 0.2), "valid")
         for n in (np.flatnonzero(ready[1:-1]) + 1).tolist():
             apart = np.abs(times - times[n])
             if gaps[n] < max(*gaps[apart <= PEAK_S], *gaps[n - 1 : n + 2]):
                 continue
-            near = [sightings[k] for k in np.flatnonzero(apart <= AROUND_S)]
-            person = np.median([sighting.maps.person for sighting in near])
-            if person < MIN_PERSON or not _legs_in_view(sightings[n]):
+            near = [readings[k] for k in np.flatnonzero(apart <= AROUND_S)]
+            person = np.median([reading.maps.person for reading in near])
+            if person < MIN_PERSON or not _legs_in_view(readings[n]):
                 continue
-            way = _way([sightings[k] for k in np.flatnonzero(apart <= STEP_S)])
+            way = _way([readings[k] for k in np.flatnonzero(apart <= STEP_S)])
             heading = float(np.degrees(np.angle(way)) % 360)
             if abs(way) >= MIN_STEADINESS and _is_step(gaps[n], gaps, apart, heading):
                 time = vertex(times[n - 1 : n + 2], -gaps[n - 1 : n + 2])
-                found = self._detection(sightings, n, time, heading)
+                found = self._detection(readings, n, time, heading)
                 if person >= USUAL_PERSON + ODDS_PER_COST * (found.cost - USUAL_COST):
                     yield found
 
     def _detection(
-        self, sightings: Sequence[Sighting], peak: int, time: float, heading: float
+        self, readings: Sequence[Reading], peak: int, time: float, heading: float
     ) -> Detection:
-        three = sightings[peak - 1 : peak + 2]
-        boxes = np.array([sighting.maps.box for sighting in three])
+        three = readings[peak - 1 : peak + 2]
+        boxes = np.array([reading.maps.box for reading in three])
         x, y, width, height = (float(np.interp(time, [s.time for s in three], v)) for v in boxes.T)
-        found = Candidate(*self._best_template(sightings, peak, heading), (x, y, width, height))
+        found = Candidate(*self._best_template(readings, peak, heading), (x, y, width, height))
         return replace(
-            Detection.of(found, sightings[peak].moment.frame),
+            Detection.of(found, readings[peak].moment.frame),
             time=time,
             frame=frame_at(time, [(s.time, s.moment.frame.index) for s in three]),
             heading=heading,
         )
 
     def _best_template(
-        self, sightings: Sequence[Sighting], peak: int, heading: float
+        self, readings: Sequence[Reading], peak: int, heading: float
     ) -> tuple[int, float]:
         """Eq. 3 for the nearest view's templates, on crops that travel with the walker."""
         templates, octave = self._view(heading)
-        times = np.array([sighting.time for sighting in sightings])
+        times = np.array([reading.time for reading in readings])
         side = self._bank.silhouettes // 2
         wanted = times[peak] + self._bank.gap_s * np.arange(-side, side + 1)
-        step = sightings[peak].maps.box[3] / HEIGHT_PX
+        step = readings[peak].maps.box[3] / HEIGHT_PX
         fields = []
         for n in np.abs(times - wanted[:, None]).argmin(axis=1):
-            x, y, width, height = sightings[n].maps.box
+            x, y, width, height = readings[n].maps.box
             origin = np.array([x + width / 2, y + height / 2]) - 0.5 - step * np.array(CROP_PX) / 2
-            crop = piece_of(sightings[n].moment.frame.image, origin, step, CROP_PX)
+            crop = piece_of(readings[n].moment.frame.image, origin, step, CROP_PX)
             edges = edges_from_image(crop, contrast=MOVING_CONTRAST)
             fields.append(oriented_distance_transform(*edges))
         x, y = CROP_PX[0] // 2, CROP_PX[1] // 2
@@ -122,29 +121,29 @@ def _is_step(peak: float, gaps: np.ndarray, apart_s: np.ndarray, heading: float)
     )
 
 
-def _legs_in_view(sighting: Sighting) -> bool:
-    x, y, width, height = sighting.maps.box
-    rows, columns = sighting.moment.frame.image.shape[:2]
+def _legs_in_view(reading: Reading) -> bool:
+    x, y, width, height = reading.maps.box
+    rows, columns = reading.moment.frame.image.shape[:2]
     return 0.2 * height <= x + width / 2 <= columns - 0.2 * height and y + 0.92 * height <= rows
 
 
-def _way(sightings: Sequence[Sighting]) -> complex:
+def _way(readings: Sequence[Reading]) -> complex:
     """Where the body faces plus where it goes, each at most 1 long."""
-    facing = np.exp(1j * np.radians([sighting.maps.heading for sighting in sightings])).mean()
-    travel = _travel(sightings) / USUAL_SPEED
+    facing = np.exp(1j * np.radians([reading.maps.heading for reading in readings])).mean()
+    travel = _travel(readings) / USUAL_SPEED
     return complex(facing + travel / max(abs(travel), 1))
 
 
-def _travel(sightings: Sequence[Sighting]) -> complex:
+def _travel(readings: Sequence[Reading]) -> complex:
     """Heights a second over the background: to the right, plus i times away from the camera."""
     ends, to_first = [], STILL
-    for n, sighting in enumerate(sightings):
-        to_first = chain([inverse(sighting.moment.motion), to_first]) if n else STILL
-        x, y, width, height = sighting.maps.box
+    for n, reading in enumerate(readings):
+        to_first = chain([inverse(reading.moment.motion), to_first]) if n else STILL
+        x, y, width, height = reading.maps.box
         ends.append(moved(np.array([[x + width / 2, y], [x + width / 2, y + height]]), to_first))
     top, bottom = np.swapaxes(ends, 0, 1)
     heights = np.linalg.norm(bottom - top, axis=1)
-    times = [sighting.time for sighting in sightings]
+    times = [reading.time for reading in readings]
     across, growth = np.polyfit(times, np.column_stack([bottom[:, 0], np.log(heights)]), 1)[0]
-    focal_px = FOCAL_LENGTH * max(sightings[0].moment.frame.image.shape)
+    focal_px = FOCAL_LENGTH * max(readings[0].moment.frame.image.shape)
     return complex(across, -growth * focal_px) / float(heights.mean())

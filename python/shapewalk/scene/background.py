@@ -6,7 +6,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from shapewalk.scene.people import Box
+from shapewalk.arguments import Box
 
 MOST_SAMPLES = 32
 FLOOR_SD = 4.0  # Grey levels. Compressed video has pixels that never change.

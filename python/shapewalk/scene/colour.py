@@ -8,10 +8,9 @@ from typing import Self
 import cv2
 import numpy as np
 
-from shapewalk.arguments import finite
+from shapewalk.arguments import Box, finite
 from shapewalk.errors import InputError
 from shapewalk.models import read_model, shipped, write_model
-from shapewalk.scene.people import Box
 
 PALETTE_EXAMPLES, PALETTE_ROUNDS = 1500, 5
 SKIN_LEVELS, MAX_COMPONENTS = 32, 256  # The levels are those of each channel in the look-up table.

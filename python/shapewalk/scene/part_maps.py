@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shapewalk.arguments import Box
+
 LEAST_SHOWN = 0.035  # In squared heights: about a quarter of a person
 
 
@@ -22,7 +24,7 @@ class PartMaps:
     joints: np.ndarray  # (joints, 2) in the image
     joint_sd: np.ndarray  # (joints, 2) along x and y, in image pixels
     seen: np.ndarray  # (joints,) the probability that nothing but the body itself hides a joint
-    box: tuple[float, float, float, float]  # Around the whole person, hidden parts included
+    box: Box  # Around the whole person, hidden parts included
     person: float  # Log odds that the box holds a person
     near_leg: float  # Log odds that the leg called near is the near one
     heading: float  # Degrees

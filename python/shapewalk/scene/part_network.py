@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from shapewalk import _core
+from shapewalk.arguments import Box
 from shapewalk.errors import InputError
 from shapewalk.models import read_model, shipped
 from shapewalk.scene import network_layout as layout
@@ -52,7 +53,7 @@ class PartNetwork:
     def read(
         self,
         image: np.ndarray,
-        box: tuple[float, float, float, float],
+        box: Box,
         plate: Plate | np.ndarray | None = None,
     ) -> PartMaps:
         """Look at the person in the middle of `box`, whose height may be off by a fifth.
@@ -105,7 +106,7 @@ def shipped_network() -> PartNetwork:
 
 def read_parts(
     image: np.ndarray,
-    box: tuple[float, float, float, float],
+    box: Box,
     plate: Plate | np.ndarray | None = None,
 ) -> PartMaps:
     """`PartNetwork.read`, with the shipped weights."""

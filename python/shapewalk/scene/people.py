@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 import cv2
 import numpy as np
 
+from shapewalk.arguments import Box
 from shapewalk.scene.part_maps import PartMaps
 from shapewalk.scene.part_network import read_parts
 from shapewalk.scene.plate import Moment, Plate, piece_of
-
-from shapewalk.arguments import Box
 
 WORKING_PIXELS = 960 * 544  # Larger frames are reduced: the network sees a person at 106 px.
 SEARCH_PIXELS = 240 * 180
@@ -81,7 +80,7 @@ def shared_pixels(maps: PartMaps, other: PartMaps) -> float:
     if not overlap(maps.box, other.box):
         return 0.0
     claimed = _foreground_on(other, maps.origin, maps.step, own.shape[::-1])
-    return np.count_nonzero(own & (claimed > 0)) / max(np.count_nonzero(own), 1)
+    return float(np.count_nonzero(own & (claimed > 0)) / (np.count_nonzero(own) or 1))
 
 
 def changed_boxes(moment: Moment, known: Iterable[PartMaps]) -> list[Box]:

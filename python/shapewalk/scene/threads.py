@@ -28,10 +28,10 @@ def ahead(items: Iterable[Item], wanted: bool = True) -> Iterator[Item]:
 
 @contextmanager
 def shared_map(threads: int) -> Iterator[Callable]:
-    """A `map` over one sequence that uses this many threads where there are several items."""
+    """A `map` that uses this many threads where there are several items."""
     with ThreadPoolExecutor(threads, "shapewalk") as pool:
 
-        def each(work: Callable, items: Sequence) -> Iterable:
-            return pool.map(work, items) if min(threads, len(items)) > 1 else map(work, items)
+        def each(work: Callable, items: Sequence, *more: Iterable) -> Iterable:
+            return (pool.map if min(threads, len(items)) > 1 else map)(work, items, *more)
 
         yield each

@@ -13,8 +13,9 @@ from shapewalk.io.contours import ContourWriter, read_contours
 from shapewalk.io.folder import OutputFolder
 from shapewalk.io.images import is_image, write_image
 from shapewalk.io.results import ARRAYS, CONTOURS, KEY_POSES, write_poses
-from shapewalk.io.video import Clip, ahead, open_video
+from shapewalk.io.video import Clip, open_video
 from shapewalk.scene.frames import Frame
+from shapewalk.scene.threads import ahead
 from shapewalk.view.overlay import overlay_frames
 from shapewalk.workflows.job import Job, Outcome, counted
 
@@ -104,7 +105,7 @@ class Run:
         else:
             from shapewalk.io.encoding import write_video  # PyAV is slow to load.
 
-            drawn = ahead(drawn) if self.job.threads > 1 else drawn
+            drawn = ahead(drawn, self.job.threads > 1)
             played = ((time * self.clip.slowmo, image) for time, image in drawn)
             write_video(path, played, fps=self.clip.fps / self.clip.slowmo)
 

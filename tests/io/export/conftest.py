@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+
 from shapewalk.io.export import export
 from shapewalk.io.results import load
 from shapewalk.workflows.job import Job

@@ -8,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.path import Path as Outline
 from PIL import Image
+from typer.testing import CliRunner
+
 from shapewalk import InputError
 from shapewalk.body.anatomy import PART_NAMES
 from shapewalk.body.results import Body
@@ -15,7 +17,6 @@ from shapewalk.cli.export import Format
 from shapewalk.cli.main import app
 from shapewalk.io.export import FORMATS, export
 from shapewalk.io.export.labels import labels_of
-from typer.testing import CliRunner
 
 
 @given(seed=st.integers(0, 10**6))

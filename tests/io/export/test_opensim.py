@@ -3,6 +3,7 @@ from dataclasses import fields, replace
 
 import numpy as np
 import pytest
+
 from shapewalk import InputError
 from shapewalk.body.anatomy import JOINT_INDEX
 from shapewalk.io.export import export

@@ -169,7 +169,7 @@ def _bystander(
     backdrops: Backdrops,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    other, size = others[rng.integers(len(others))], rng.uniform(smallest, 1.05)
+    other, size = others[int(rng.integers(len(others)))], rng.uniform(smallest, 1.05)
     # Always further from the middle than the person meant.
     aside = rng.choice([-1, 1]) * (abs(centre[0] - CENTRE[0]) + rng.uniform(9, 42))
     at = np.array([CENTRE[0] + aside, centre[1] + (scale * size - 1) * 35 + rng.normal(0, 4)])

@@ -19,7 +19,7 @@ def random_pose(motions: Sequence[Motion], rng: np.random.Generator) -> np.ndarr
     if rng.random() < PROCEDURAL_SHARE:
         pose = Walker.random(rng).joints(rng.uniform(0, 4))[0]
     else:
-        poses = motions[rng.integers(len(motions))].joints
+        poses = motions[int(rng.integers(len(motions)))].joints
         pose = poses[rng.integers(len(poses))]
     pose = centred(pose)
     pose = turned(pose, -float(heading_of(pose)))

@@ -86,8 +86,11 @@ def distances(motion):
         "bom",
         "braces",
         "order",
-        "cm", "z",
-        "prefix", "suffix", "bip",
+        "cm",
+        "z",
+        "prefix",
+        "suffix",
+        "bip",
     ],
 )
 def test_an_exporters_habits_do_not_change_the_walk(read, text):

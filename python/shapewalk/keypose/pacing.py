@@ -7,7 +7,6 @@ from typing import TypeVar
 from shapewalk.scene.frames import Frame, FrameSource
 
 Item = TypeVar("Item")
-MIN_SIDE_PX = 8  # Nobody shows in less, and OpenCV takes the tiniest pictures for colours.
 
 
 def spacing_s(frames: FrameSource, wanted_s: float) -> float:
@@ -20,7 +19,7 @@ def spaced(frames: FrameSource, wanted_s: float, max_pixels: int) -> Iterator[Fr
     least_s = spacing_s(frames, wanted_s) - 0.5 / frames.fps
     last = -float("inf")
     for frame in frames.read(max_pixels=max_pixels):
-        if frame.time - last > least_s and min(frame.image.shape[:2]) >= MIN_SIDE_PX:
+        if frame.time - last > least_s and not frame.is_tiny:
             last = frame.time
             yield frame
 

@@ -6,6 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
+MIN_SIDE_PX = 8  # Nobody shows in less, and OpenCV takes the tiniest pictures for colours.
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -20,6 +22,10 @@ class Frame:
     image: np.ndarray = field(repr=False)
     scale: float = 1.0
     origin: tuple[float, float] = (0.0, 0.0)
+
+    @property
+    def is_tiny(self) -> bool:
+        return min(self.image.shape[:2]) < MIN_SIDE_PX
 
     def displayed(self, points: np.ndarray) -> np.ndarray:
         """Where points of `image` lie in the displayed picture."""

@@ -71,7 +71,7 @@ def with_plates(frames: Iterable[Frame]) -> Iterator[Moment]:
     """Each frame with its background. It reads about two seconds ahead."""
     camera, samples = CameraMotion(), _Samples()
     waiting: deque[tuple[Frame, np.ndarray]] = deque()
-    for frame in frames:
+    for frame in (frame for frame in frames if not frame.is_tiny):
         waiting.append((frame, camera.step(frame.image)))
         samples.add(*waiting[-1])
         while len(waiting) > 1 and (

@@ -15,6 +15,7 @@ from shapewalk.scene.colour import back_projected_mask
 from shapewalk.scene.frames import Frame, FrameSource
 from shapewalk.scene.linking import Linker
 from shapewalk.scene.part_maps import PartMaps
+from shapewalk.scene.part_network import read_again_mirrored
 from shapewalk.scene.people import (
     HOPEFUL,
     MIN_HEIGHT_PX,
@@ -81,8 +82,9 @@ def in_frames(
     elif background is None:
         moments = with_plates(frames.read(max_pixels=WORKING_PIXELS))
         for news in Linker(search_gap_s=SEARCH_GAP_S, history_s=0).follow(moments):
-            for (seen,) in news.readings.values():
-                frame, maps = seen.moment.frame, seen.maps
+            for seen in (last for trail, (last,) in news.readings.items() if trail.is_person):
+                frame = seen.moment.frame
+                maps = read_again_mirrored(frame.image, seen.maps, seen.plate)
                 yield Sighting(frame=frame, box=maps.box, maps=maps, plate=seen.plate)
     else:
         plate = None

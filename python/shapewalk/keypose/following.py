@@ -40,13 +40,14 @@ def follow_walks(moments: Iterable[Moment], bank: TemplateBank, each: Callable) 
             if trail in walks and readings[0].time - walks[trail].readings[-1].time > MAX_UNSEEN_S
         ]
         for trail in broken + news.ended:
-            walks[trail].ended = True
-            yield walks.pop(trail)
+            walk = walks.pop(trail)
+            walk.ended = True
+            yield from [walk] * trail.is_person
         for trail, readings in news.readings.items():
             walk = walks.setdefault(trail, Walk())
             walk.readings += readings
             walk.leg_gaps += [_leg_gap(reading.maps) for reading in readings]
-            yield walk
+            yield from [walk] * trail.is_person
             old = sum(readings[-1].time - reading.time > MEMORY_S for reading in walk.readings)
             del walk.readings[:old], walk.leg_gaps[:old]
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from shapewalk.scene.camera import moved
 from shapewalk.scene.part_maps import PartMaps
+from shapewalk.scene.part_network import read_parts
 from shapewalk.scene.people import ASPECT, LIKELY, Box, overlap, settle
 from shapewalk.scene.plate import Moment, Plate, piece_of
 
@@ -18,6 +19,7 @@ from shapewalk.scene.plate import Moment, Plate, piece_of
 PLACE_S, VELOCITY_S, HEIGHT_S, COLOUR_S = 0.03, 0.35, 0.12, 0.8
 BANDS = 6  # Of height, each with its mean colour
 COLOUR_TOLERANCE = 16  # Grey levels: how much one person's bands usually change
+WIDER = 1.3  # As far as the network forgives
 MAX_MISMATCH = 9.0  # Three standard deviations
 # Someone slower than this, in heights a second, may be part of the plate, as on a treadmill. They
 # are if this share of their pixels match it, and then the plate would only mislead.
@@ -49,6 +51,14 @@ class Reading:
         rows = np.clip(edges / (2 * self.maps.step), 0, len(crop) - 1).astype(int).tolist()
         return np.array([cv2.mean(crop[a : b + 1], inside[a : b + 1]) for a, b in pairwise(rows)])
 
+    def second_opinion(self) -> float:
+        """Log odds of a person, half from a wider crop: that shows the body above a cow's legs."""
+        x, y, width, height = self.maps.box
+        wider = (x, y - (WIDER - 1) / 2 * height, width, WIDER * height)
+        return (
+            self.maps.person + read_parts(self.moment.frame.image, wider, self.plate).person
+        ) / 2
+
     def share_in_plate(self) -> float:
         crop, inside = self._sampled
         plate = self.moment.plate.piece(self.maps.origin, 2 * self.maps.step, inside.shape[::-1])
@@ -71,6 +81,7 @@ class Follower:
         self.velocity = np.zeros(2)  # Pixels a second, against the background
         self.colours, self.facing = first.colours, first.maps.facing
         self.in_plate = first.share_in_plate()
+        self.mirrored = True  # Frames are mirrored by turns, so that smoothing averages both ways.
 
     @property
     def box(self) -> Box:
@@ -98,7 +109,7 @@ class Follower:
     def look(self, moment: Moment) -> tuple[float, Reading] | None:
         """The person where they are expected, with their mismatch, if they are there."""
         plate = None if self.in_plate > IN_PLATE_SHARE else moment.plate
-        maps = settle(moment.frame.image, self.box, plate, looks=2)
+        maps = settle(moment.frame.image, self.box, plate, looks=2, mirrored=self.mirrored)
         if maps.person < LIKELY or overlap(self.box, maps.box) < 0.3 or not maps.shows:
             return None
         reading = Reading(moment, maps, plate)
@@ -131,4 +142,4 @@ class Follower:
         lingers = math.hypot(*self.velocity) < LINGERING_SPEED * self.height
         in_plate = reading.share_in_plate() if lingers else 0
         self.in_plate += gain(VELOCITY_S) * (in_plate - self.in_plate)
-        self.last_seen = self.time
+        self.last_seen, self.mirrored = self.time, not self.mirrored

@@ -15,6 +15,8 @@ SEARCH_GAP_S = 0.2  # Between searches for newcomers, who are then followed back
 HISTORY_S = 1.5  # How far back
 LOOK_AGAIN_S = 0.3  # After this long unseen, a person is only looked for with each search.
 PATIENCE_S = 2.0  # After this long, their trail ends. Passing behind someone takes about 1 s.
+OPINION_GAP_S = 0.07  # Second opinions start this far apart, and grow rarer.
+MIN_BELIEF = 3.0  # Log odds. In the training clips, animals stay under 1.5 and people over 4.5.
 MAX_TRAILS = 64  # At once. In a denser crowd, nobody's legs show.
 
 # From the latest moments and the boxes of the people in the last: other boxes worth a look.
@@ -27,6 +29,20 @@ class Trail:
 
     follower: Follower
     until: float = -np.inf  # The time of the last reading
+    belief: float = 0.0  # The mean of the second opinions so far
+    opinions: int = 0
+    next_opinion: float = -np.inf
+
+    @property
+    def is_person(self) -> bool:
+        return self.belief > MIN_BELIEF
+
+    def add(self, reading: Reading) -> None:
+        self.until = reading.time
+        if reading.time >= self.next_opinion:
+            self.opinions += 1
+            self.belief += (reading.second_opinion() - self.belief) / self.opinions
+            self.next_opinion = reading.time + OPINION_GAP_S * min(self.opinions, 10)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +97,7 @@ class Linker:
             if trail.follower.unseen_s:
                 trail.follower.accept(reading)
             readings[trail] = [*self._follow_back(trail, moment), reading]
-            trail.until = frame.time
+            trail.add(reading)
         self._history.append((moment, [reading.maps.box for reading in found.values()]))
         return News(readings, ended)
 

@@ -29,6 +29,7 @@ class PartMaps:
     near_leg: float  # Log odds that the leg called near is the near one
     heading: float  # Degrees
     facing: float  # Log odds that the person faces the picture's right
+    mirrored: bool = False  # Whether the network saw the mirror image
 
     @property
     def shows(self) -> bool:

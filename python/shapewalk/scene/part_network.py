@@ -1,6 +1,7 @@
 """A small convolutional network that says where a person's parts and joints are, given a box."""
 
 import os
+from dataclasses import replace
 from functools import cache
 
 import cv2
@@ -55,10 +56,13 @@ class PartNetwork:
         image: np.ndarray,
         box: Box,
         plate: Plate | np.ndarray | None = None,
+        *,
+        mirrored: bool = False,
     ) -> PartMaps:
         """Look at the person in the middle of `box`, whose height may be off by a fifth.
 
-        `image` is BGR, and so is `plate` if it is a picture of the empty scene.
+        `image` is BGR, and so is `plate` if it is a picture of the empty scene. With `mirrored` the
+        network sees the mirror image: the answer means the same, and its errors differ.
         """
         x, y, width, height = box
         step = height / layout.PERSON_PX
@@ -66,26 +70,30 @@ class PartNetwork:
         if isinstance(plate, np.ndarray):
             plate = Plate.of(plate)
         behind = _NO_PLATE if plate is None else plate.piece(origin, step, CROP_SIZE)
-        inputs = layout.network_input(piece_of(image, origin, step, CROP_SIZE), behind)
-        pixels, cells, whole = self._network.run(inputs, self._heads)
+        crop = piece_of(image, origin, step, CROP_SIZE)
+        if mirrored:
+            crop, behind = cv2.flip(crop, 1), cv2.flip(behind, 1)
+        pixels, cells, whole = self._network.run(layout.network_input(crop, behind), self._heads)
 
         quarters = pixels[..., :4].reshape(*pixels.shape[:2], 2, 2)
         foreground = quarters.transpose(0, 2, 1, 3).reshape(CROP_SIZE[::-1])
         joints, joint_sd = _joints(cells.reshape(_ROWS * _COLUMNS, -1))
-        left, top, right, bottom = _extent(foreground, joints).tolist()
         whole = whole.mean(axis=(0, 1), dtype=float)
         near_leg = float(whole[layout.NEAR_LEG]) + _nearness(cells[..., layout.NEARNESS], joints)
-        order, parts = _EACH_JOINT[:, 0], pixels[..., 4:]
-        if near_leg < 0:
-            order, parts = layout.JOINTS_EXCHANGED, parts.take(layout.PARTS_EXCHANGED, axis=2)
-        return PartMaps(
+        parts = pixels[..., 4:]
+        if mirrored:
+            foreground, parts = cv2.flip(foreground, 1), parts[:, ::-1]
+            joints[:, 0] = layout.CROP_WIDTH - 1 - joints[:, 0]
+            whole[[layout.FACING, layout.HEADING.start]] *= -1
+        left, top, right, bottom = _extent(foreground, joints).tolist()
+        maps = PartMaps(
             origin=origin,
             step=step,
             foreground=foreground,
             parts=parts,
-            joints=joints[order] * step + origin,
-            joint_sd=joint_sd[order] * step,
-            seen=0.5 + 0.5 * np.tanh(whole[layout.SEEN][order] / 2),
+            joints=joints * step + origin,
+            joint_sd=joint_sd * step,
+            seen=0.5 + 0.5 * np.tanh(whole[layout.SEEN] / 2),
             box=(
                 float(left * step + origin[0] + 0.5),
                 float(top * step + origin[1] + 0.5),
@@ -93,10 +101,12 @@ class PartNetwork:
                 (bottom - top) * step,
             ),
             person=float(whole[layout.PERSON]),
-            near_leg=abs(near_leg),
+            near_leg=near_leg,
             heading=float(np.degrees(np.arctan2(*whole[layout.HEADING][::-1])) % 360),
             facing=float(whole[layout.FACING]),
+            mirrored=mirrored,
         )
+        return _near_leg_first(maps)
 
 
 @cache
@@ -108,9 +118,51 @@ def read_parts(
     image: np.ndarray,
     box: Box,
     plate: Plate | np.ndarray | None = None,
+    *,
+    mirrored: bool = False,
 ) -> PartMaps:
     """`PartNetwork.read`, with the shipped weights."""
-    return shipped_network().read(image, box, plate)
+    return shipped_network().read(image, box, plate, mirrored=mirrored)
+
+
+def read_again_mirrored(image: np.ndarray, maps: PartMaps, plate: Plate | None) -> PartMaps:
+    """The mean of a reading and of another of the same crop, seen the other way round."""
+    x, y = maps.origin + maps.step * _CENTRE + 0.5
+    height = maps.step * layout.PERSON_PX
+    other = read_parts(image, (x, y - height / 2, 0, height), plate, mirrored=not maps.mirrored)
+    crossed = abs(maps.joints - other.joints[layout.JOINTS_EXCHANGED]).sum()
+    if crossed < abs(maps.joints - other.joints).sum():
+        other = _legs_exchanged(other)
+    # Two readings of a joint may be on different limbs, so the surer counts for much more.
+    weights = np.array([maps.joint_sd, other.joint_sd]).prod(axis=2, keepdims=True) ** -2.0
+    share, gap = weights[1] / weights.sum(axis=0), other.joints - maps.joints
+    variance = (1 - share) * maps.joint_sd**2 + share * other.joint_sd**2
+    return _near_leg_first(
+        replace(
+            maps,
+            foreground=(maps.foreground + other.foreground) / 2,
+            parts=(maps.parts + other.parts) / 2,
+            joints=maps.joints + share * gap,
+            joint_sd=np.sqrt(variance + share * (1 - share) * gap**2),
+            near_leg=(maps.near_leg + other.near_leg) / 2,
+        )
+    )
+
+
+def _near_leg_first(maps: PartMaps) -> PartMaps:
+    return maps if maps.near_leg >= 0 else _legs_exchanged(maps)
+
+
+def _legs_exchanged(maps: PartMaps) -> PartMaps:
+    order = layout.JOINTS_EXCHANGED
+    return replace(
+        maps,
+        parts=maps.parts.take(layout.PARTS_EXCHANGED, axis=2),
+        joints=maps.joints[order],
+        joint_sd=maps.joint_sd[order],
+        seen=maps.seen[order],
+        near_leg=-maps.near_leg,
+    )
 
 
 def _joints(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -31,14 +31,16 @@ def overlap(a: Box, b: Box) -> float:
     return shared / (ASPECT * (a[3] ** 2 + b[3] ** 2) - shared)
 
 
-def settle(image: np.ndarray, box: Box, plate: Plate | None, *, looks: int = 4) -> PartMaps:
+def settle(
+    image: np.ndarray, box: Box, plate: Plate | None, *, looks: int = 4, mirrored: bool = False
+) -> PartMaps:
     """Read a rough box, then the box that the network gives, until the two agree."""
-    maps = read_parts(image, box, plate)
+    maps = read_parts(image, box, plate, mirrored=mirrored)
     for _ in range(looks - 1):
         if maps.person < HOPEFUL or overlap(box, maps.box) > 0.75:
             break
         box = maps.box
-        maps = read_parts(image, box, plate)
+        maps = read_parts(image, box, plate, mirrored=mirrored)
     return maps
 
 

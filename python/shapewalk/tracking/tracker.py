@@ -11,7 +11,7 @@ from shapewalk.keypose.hints import TemplateHints
 from shapewalk.keypose.templates import shipped_templates
 from shapewalk.scene.frames import FrameSource
 from shapewalk.scene.linking import Linker, Trail
-from shapewalk.scene.people import CERTAIN, WORKING_PIXELS
+from shapewalk.scene.people import WORKING_PIXELS
 from shapewalk.scene.plate import with_plates
 from shapewalk.scene.threads import ahead, shared_map
 from shapewalk.tracking.key_poses import widest_moments
@@ -31,7 +31,7 @@ def follow_people(frames: FrameSource, *, threads: int = 1) -> Iterator[Track]:
     """Each person who walks, numbered from 1 in the order that they are found."""
     timeline, numbers = Timeline(), itertools.count(1)
     for sightings in _sightings_of_each(frames, timeline, threads):
-        if _is_person(sightings):
+        if _lasts(sightings):
             paths, exchanged = joint_paths(sightings, timeline)
             if _walks(sightings, paths):
                 yield _track(next(numbers), sightings, paths, exchanged)
@@ -51,16 +51,16 @@ def _sightings_of_each(
             for trail, readings in news.readings.items():
                 trails.setdefault(trail, []).extend(filter(None, map(sighting_of, readings)))
             ended.update(news.ended)
-            while (first := next(iter(trails), None)) in ended:
+            while trails and (first := next(iter(trails))) in ended:
                 ended.remove(first)
-                yield trails.pop(first)
+                sightings = trails.pop(first)
+                if first.is_person:
+                    yield sightings
 
 
-def _is_person(sightings: Sequence[Sighting]) -> bool:
+def _lasts(sightings: Sequence[Sighting]) -> bool:
     return (
-        len(sightings) >= MIN_SIGHTINGS
-        and sightings[-1].time - sightings[0].time >= MIN_DURATION_S
-        and np.percentile([sighting.person for sighting in sightings], 60) > CERTAIN + 1
+        len(sightings) >= MIN_SIGHTINGS and sightings[-1].time - sightings[0].time >= MIN_DURATION_S
     )
 
 

@@ -19,6 +19,7 @@ from shapewalk.scene.plate import Moment, Plate, piece_of
 PLACE_S, VELOCITY_S, HEIGHT_S, COLOUR_S = 0.03, 0.35, 0.12, 0.8
 BANDS = 6  # Of height, each with its mean colour
 COLOUR_TOLERANCE = 16  # Grey levels: how much one person's bands usually change
+TRUNK_RADIUS = 0.06  # Heights
 WIDER = 1.3  # As far as the network forgives
 MAX_MISMATCH = 9.0  # Three standard deviations
 # Someone slower than this, in heights a second, may be part of the plate, as on a treadmill. They
@@ -52,12 +53,10 @@ class Reading:
         return np.array([cv2.mean(crop[a : b + 1], inside[a : b + 1]) for a, b in pairwise(rows)])
 
     def second_opinion(self) -> float:
-        """Log odds of a person, half from a wider crop: that shows the body above a cow's legs."""
+        """Log odds of a person in a wider crop, which shows the body above a cow's legs."""
         x, y, width, height = self.maps.box
         wider = (x, y - (WIDER - 1) / 2 * height, width, WIDER * height)
-        return (
-            self.maps.person + read_parts(self.moment.frame.image, wider, self.plate).person
-        ) / 2
+        return read_parts(self.moment.frame.image, wider, self.plate).person
 
     def share_in_plate(self) -> float:
         crop, inside = self._sampled
@@ -93,9 +92,9 @@ class Follower:
         return abs(self.time - self.last_seen)
 
     def is_in(self, image: np.ndarray) -> bool:
+        """Whether enough of the person is in the picture to fit."""
         (x, y), (rows, columns) = self.centre.tolist(), image.shape[:2]
-        across, down = 0.05 * self.height, 0.3 * self.height
-        return -across < x < columns + across and -down < y < rows + down
+        return 0 < y < rows and TRUNK_RADIUS * self.height < min(x, columns - x)
 
     def twin(self) -> "Follower":
         """One that can go back in time while this one goes on."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from shapewalk.scene.camera import inverse
 from shapewalk.scene.follower import MAX_MISMATCH, Follower, Reading
-from shapewalk.scene.people import SAME_PERSON, Box, Lookout, is_apart, overlap
+from shapewalk.scene.people import Box, Lookout, covered, is_apart
 from shapewalk.scene.plate import LOOKAHEAD_BYTES, Moment
 
 SEARCH_GAP_S = 0.2  # Between searches for newcomers, who are then followed back in time
@@ -16,7 +16,8 @@ HISTORY_S = 1.5  # How far back
 LOOK_AGAIN_S = 0.3  # After this long unseen, a person is only looked for with each search.
 PATIENCE_S = 2.0  # After this long, their trail ends. Passing behind someone takes about 1 s.
 OPINION_GAP_S = 0.07  # Second opinions start this far apart, and grow rarer.
-MIN_BELIEF = 3.0  # Log odds. In the training clips, animals stay under 1.5 and people over 4.5.
+MIN_BELIEF = 3.0  # Log odds. In the training clips, animals stay under 1 and people over 4.
+HIDDEN_SHARE = 0.7  # Of a box. Going back in time, only the boxes of the others are known.
 MAX_TRAILS = 64  # At once. In a denser crowd, nobody's legs show.
 
 # From the latest moments and the boxes of the people in the last: other boxes worth a look.
@@ -111,7 +112,7 @@ class Linker:
         ]
         looks = self._each(lambda trail: trail.follower.look(moment), sought)
         claims = [
-            (look[0] + _doubt(trail.follower), trail, look[1])
+            (look[0] + _doubt(trail.follower) - look[1].maps.person / 2, trail, look[1])
             for trail, look in zip(sought, looks, strict=True)
             if look
         ]
@@ -155,7 +156,7 @@ class Linker:
             follower.advance(past.frame.time, inverse(later.motion))
             later = past
             look = follower.look(past) if follower.is_in(past.frame.image) else None
-            if look and all(overlap(look[1].maps.box, box) < SAME_PERSON for box in taken):
+            if look and all(covered(look[1].maps.box, box) < HIDDEN_SHARE for box in taken):
                 follower.accept(look[1])
                 taken.append(look[1].maps.box)
                 earlier.append(look[1])

@@ -1,6 +1,7 @@
 """What the part network says about the person in a box."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,8 +32,12 @@ class PartMaps:
     facing: float  # Log odds that the person faces the picture's right
     mirrored: bool = False  # Whether the network saw the mirror image
 
+    @cached_property
+    def area(self) -> float:
+        """Of the foreground, in the image's pixels."""
+        return float(np.count_nonzero(self.foreground > 0) * self.step**2)
+
     @property
     def shows(self) -> bool:
         """The network goes on placing joints for someone who has walked out of the picture."""
-        area = np.count_nonzero(self.foreground > 0) * self.step**2
-        return bool(area > LEAST_SHOWN * self.box[3] ** 2)
+        return self.area > LEAST_SHOWN * self.box[3] ** 2

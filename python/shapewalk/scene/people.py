@@ -18,17 +18,27 @@ ASPECT = 0.41  # A walker's usual width over height
 # Log odds of a person: enough to look again, enough to keep following, enough to start.
 HOPEFUL, LIKELY, CERTAIN = -2.0, 0.0, 3.0
 SAME_PERSON = 0.55  # The overlap of two boxes
+SAME_BODY = 0.4  # The share of a foreground that another claims
 REST_S = 0.3  # A place where nobody was found is left alone this long.
 MOST_TRIES = 4  # Of new places, in one frame
 
 
 def overlap(a: Box, b: Box) -> float:
     """Intersection over union, with both boxes `ASPECT` wide so that the stride does not count."""
+    shared = _shared_area(a, b)
+    return shared / (ASPECT * (a[3] ** 2 + b[3] ** 2) - shared)
+
+
+def covered(a: Box, b: Box) -> float:
+    """As `overlap`, but as a share of the smaller box."""
+    return _shared_area(a, b) / (ASPECT * min(a[3], b[3]) ** 2)
+
+
+def _shared_area(a: Box, b: Box) -> float:
     apart = abs(a[0] + a[2] / 2 - b[0] - b[2] / 2)
     across = min(ASPECT * (a[3] + b[3]) / 2 - apart, ASPECT * min(a[3], b[3]))
     down = min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1])
-    shared = max(across, 0) * max(down, 0)
-    return shared / (ASPECT * (a[3] ** 2 + b[3] ** 2) - shared)
+    return max(across, 0) * max(down, 0)
 
 
 def settle(
@@ -71,16 +81,16 @@ class Lookout:
 
 def is_apart(maps: PartMaps, others: Iterable[PartMaps]) -> bool:
     """Whether this is a whole person who is none of the others, nor a piece of one."""
-    return maps.box[3] >= MIN_HEIGHT_PX and all(
-        shared_pixels(maps, other) < 0.45 for other in others
-    )
+    shares = (shared_pixels(maps, other) for other in others)
+    return maps.box[3] >= MIN_HEIGHT_PX and max(shares, default=0) < SAME_BODY
 
 
 def shared_pixels(maps: PartMaps, other: PartMaps) -> float:
-    """The share of one reading's foreground that the other claims too."""
-    own = maps.foreground > 0
+    """The share of the smaller of two foregrounds that the other claims too."""
     if not overlap(maps.box, other.box):
         return 0.0
+    maps, other = sorted((maps, other), key=lambda each: each.area)
+    own = maps.foreground > 0
     claimed = _foreground_on(other, maps.origin, maps.step, own.shape[::-1])
     return float(np.count_nonzero(own & (claimed > 0)) / (np.count_nonzero(own) or 1))
 

@@ -17,9 +17,9 @@ from shapewalk.contour.walker_mesh import is_walker
 
 SECOND_ARM_GAP = 0.6  # Between the hands, in widths of the torso (§4.3)
 ARM_PARTS = ("upper_arm", "forearm")
-# What makes nine in ten true joints of the training scenes fall inside their 90% ellipse: a factor
+# What makes nine in ten true joints of rendered scenes fall inside their 90% ellipse: a factor
 # on the network's spreads, and an error in heights that the mesh's population does not show.
-NETWORK_SD_FACTOR = 0.7
+NETWORK_SD_FACTOR = 0.78
 MESH_SD = 0.011
 
 Named = dict[str, np.ndarray]

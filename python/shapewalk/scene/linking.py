@@ -16,7 +16,7 @@ HISTORY_S = 1.5  # How far back
 LOOK_AGAIN_S = 0.3  # After this long unseen, a person is only looked for with each search.
 PATIENCE_S = 2.0  # After this long, their trail ends. Passing behind someone takes about 1 s.
 OPINION_GAP_S = 0.07  # Second opinions start this far apart, and grow rarer.
-MIN_BELIEF = 3.0  # Log odds. In the training clips, animals stay under 1 and people over 4.
+MIN_BELIEF = 2.0  # Log odds. In the training clips, animals stay under 1 and people over 3.
 HIDDEN_SHARE = 0.7  # Of a box. Going back in time, only the boxes of the others are known.
 MAX_TRAILS = 64  # At once. In a denser crowd, nobody's legs show.
 

@@ -12,9 +12,11 @@ from shapewalk.tracking.smoothing import local_mean, smoothed
 from shapewalk.tracking.timeline import Timeline
 
 MAX_BRIDGED_S = 0.17  # Frames in a gap up to this long are interpolated; in a longer, left out.
-LIMB_WIDTH_S, TRUNK_WIDTH_S = 0.05, 0.09  # Limbs keep 5 Hz; the trunk only bobs with each step.
+LIMB_WIDTH_S, TRUNK_WIDTH_S = 0.04, 0.12  # Limbs keep 6 Hz; the trunk only bobs with each step.
 HEADING_WIDTH_S, SEEN_WIDTH_S = 0.2, 0.1
-SPREAD_GAIN, SPREAD_FLOOR = 0.7, 0.003
+# What puts nine in ten true joints of rendered scenes inside their 90% ellipse, once smoothed:
+# a factor on the network's spreads, and a floor in heights.
+SPREAD_GAIN, SPREAD_FLOOR = 0.6, 0.003
 
 _LEFT_LEG = [JOINT_INDEX[f"left_{name}"] for name in LEG]
 _RIGHT_LEG = [JOINT_INDEX[f"right_{name}"] for name in LEG]

@@ -1,6 +1,7 @@
 """When each frame of a clip was, and how the camera had moved by then."""
 
 from array import array
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -18,7 +19,8 @@ class Timeline:
     def __init__(self) -> None:
         self._first = 0
         self._times = array("d")
-        self._moves = array("d")  # Frame number, then a homography of the displayed picture
+        self._moved = array("q")  # The frames to which the camera moved,
+        self._moves = array("d")  # and each one's homography of the displayed picture
 
     def thinned(self, frames: Iterable[Frame]) -> Iterator[Frame]:
         """The frames to fit. Those between them are interpolated later."""
@@ -39,9 +41,8 @@ class Timeline:
                 frame = moment.frame
                 shown = np.diag([frame.scale, frame.scale, 1])
                 shown[:2, 2] = frame.origin
-                self._moves.extend(
-                    [frame.index, *(shown @ moment.motion @ np.linalg.inv(shown)).flat]
-                )
+                self._moves.extend((shown @ moment.motion @ np.linalg.inv(shown)).flat)
+                self._moved.append(frame.index)
             yield moment
 
     def times(self, first: int, last: int) -> np.ndarray:
@@ -50,10 +51,9 @@ class Timeline:
 
     def camera_shifts(self, first: int, places: np.ndarray) -> np.ndarray:
         """How far the camera has moved the background at each frame's place, since the first."""
-        moves = np.array(self._moves[:]).reshape(-1, 10)
-        rows = moves[:, 0].astype(int) - first
-        wanted = (rows > 0) & (rows < len(places))
-        rows, motions = rows[wanted], moves[wanted, 1:].reshape(-1, 3, 3)
+        start, end = (bisect(self._moved, frame) for frame in (first, first + len(places) - 1))
+        rows = np.array(self._moved[start:end], int) - first
+        motions = np.array(self._moves[9 * start : 9 * end]).reshape(-1, 3, 3)
         before = places[rows - 1]
         after = (motions[:, :, :2] @ before[..., None])[..., 0] + motions[:, :, 2]
         shifts = np.zeros_like(places)

@@ -39,7 +39,7 @@ def test_outline(compare):
     truth, plate = scenes["picture"](), Plate.of(scenes["BACKGROUND"])
     maps = read_parts(truth.image, truth.box, plate)
     job = "The last refinement, for a person 190 px tall"
-    parts = compare(job, "shapewalk", lambda: outline(maps.joints, truth.image, plate, maps))
+    parts = compare(job, "shapewalk", lambda: outline(truth.image, plate, maps))
     compare.notes["iou"] = round(truth.overlap(parts), 3)
 
 

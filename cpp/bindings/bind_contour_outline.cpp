@@ -43,7 +43,7 @@ py::list trace(Array<float> field, Array<float> logits, float origin_x, float or
   require_picture(field, 3, "field");
   require_shape(logits, {kAny, kAny, kAny}, "logits");
   require_picture(logits, 2, "logits");
-  require_shape(bone_rows, {kAny, 8}, "bones");
+  require_shape(bone_rows, {logits.shape(2), 7}, "bones");
   require(bone_rows.shape(0) >= 1 && bone_rows.shape(0) <= kMaxParts, "bones has too many rows");
   require(std::ranges::all_of(values_of(bone_rows), ordinary) && ordinary(origin_x) &&
               ordinary(origin_y) && ordinary(step) && step > 0,
@@ -51,9 +51,7 @@ py::list trace(Array<float> field, Array<float> logits, float origin_x, float or
   std::vector<Bone> bones;
   for (py::ssize_t p = 0; p < bone_rows.shape(0); ++p) {
     const float* row = bone_rows.data(p);
-    const int channel = static_cast<int>(row[7]);
-    require(channel >= 0 && channel < logits.shape(2), "a bone names a missing channel");
-    bones.push_back({{row[0], row[1]}, {row[2], row[3]}, row[4], row[5], row[6], channel});
+    bones.push_back({{row[0], row[1]}, {row[2], row[3]}, row[4], row[5], row[6]});
   }
   const auto side = [](const py::array& array, int axis) { return int(array.shape(axis)); };
   const PartLogits scores{logits.data(),   side(logits, 1),      side(logits, 0),

@@ -72,7 +72,7 @@ class Labeller {
   void score(int column, int row, Cell& into) {
     const float* given = logits_.values + size_t(row * logits_.width + column) * logits_.channels;
     PerPart& scores = scores_.emplace_back();
-    for (size_t p = 0; p < bones_.size(); ++p) scores[p] = given[bones_[p].channel];
+    std::copy_n(given, bones_.size(), &scores[0]);
     const Point place = (Point(column, row) - logits_.origin) / logits_.step;
     for (int p = 0; p < kMaxParts; p += kLanes) {
       const auto of = [&](const PerPart& values) { return Floats::load_unaligned(&values[p]); };

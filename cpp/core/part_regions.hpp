@@ -18,11 +18,10 @@ struct Bone {
   float radius;
   float least_pixels;  // A part that shows fewer than this is left out.
   float least_inside;  // With less of its core than this share in the foreground, it is kept whole.
-  int channel;         // Its place among the logits
 };
 
-// Logits of which part shows, `height` x `width` x `channels`. Pixel p of the foreground lies at
-// `origin + p * step` among them.
+// Logits of which part shows, `height` x `width` x `channels`, a channel for each bone. Pixel p of
+// the foreground lies at `origin + p * step` among them.
 struct PartLogits {
   const float* values;
   int width, height, channels;

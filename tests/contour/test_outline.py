@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from contour_scenes import BACKGROUND, picture
 from shapewalk import _core
-from shapewalk.body.anatomy import OTHER_HALF, PART_NAMES
+from shapewalk.body.anatomy import PART_NAMES
 from shapewalk.contour.outline import MATTING, outline
 from shapewalk.scene.part_network import read_parts
 from shapewalk.scene.plate import Plate
@@ -27,21 +27,15 @@ def test_the_outline_is_closer_to_the_truth_than_the_networks_own(maps):
     truth = picture()
     onto = np.c_[maps.step * np.eye(2), maps.origin]
     coarse = cv2.warpAffine(maps.foreground, onto, truth.mask.shape[::-1], borderValue=-9) > 0
-    refined = truth.overlap(outline(maps.joints, truth.image, PLATE, maps))
+    refined = truth.overlap(outline(truth.image, PLATE, maps))
     assert refined > max((coarse & truth.mask).sum() / (coarse | truth.mask).sum(), 0.93)
 
 
-def test_the_given_joints_decide_which_leg_is_near(maps):
-    parts = outline(maps.joints, picture().image, PLATE, maps)
-    swapped = outline(maps.joints[OTHER_HALF], picture().image, PLATE, maps)
-    assert swapped["near_foot"].mean(axis=0) == pytest.approx(parts["far_foot"].mean(axis=0), abs=1)
-
-
-def test_hidden_legs_keep_a_shape_and_missing_joints_are_filled_in(maps):
+def test_hidden_legs_keep_a_shape(maps):
     foreground = maps.foreground.copy()
     foreground[80:] = -20
     hidden = replace(maps, foreground=foreground, seen=0 * maps.seen)
-    parts = outline(np.full_like(maps.joints, np.nan), picture().image, None, hidden)
+    parts = outline(picture().image, None, hidden)
     assert {*parts} >= {name for name in PART_NAMES if "arm" not in name}
     assert parts["far_foot"][:, 1].max() > picture().box[1] + 0.85 * picture().box[3]
 
@@ -53,7 +47,7 @@ def test_the_parts_of_any_blob_cover_it_without_cracks(seed):
     field = np.pad(field, 2, constant_values=-1)
     pieces = cv2.connectedComponents(np.uint8(field > 0), connectivity=4)[1]
     field[pieces != 1 + np.bincount(pieces.ravel())[1:].argmax()] = -1
-    bones = np.c_[rng.uniform(0, 70, (5, 4)), np.full(5, 3), np.zeros((5, 2)), np.arange(5)]
+    bones = np.c_[rng.uniform(0, 70, (5, 4)), np.full(5, 3), np.zeros((5, 2))]
     polygons = _core.contour.part_polygons(
         field, rng.normal(size=(9, 9, 5)), 0, 0, 0.12, 0.05, bones
     )

@@ -76,7 +76,7 @@ def fit_sighting(sighting: Sighting, options: FitOptions, seed: tuple[int, ...])
     when: dict[str, Any] = {"frame": frame.index, "time": frame.time}
     if options.refine:
         assert maps is not None
-        parts = outline(maps.joints, frame.image, sighting.plate, maps, mask=sighting.mask)
+        parts = outline(frame.image, sighting.plate, maps, mask=sighting.mask)
         if not parts:
             return None
         rows = np.zeros((len(VIEW_JOINTS), 5))

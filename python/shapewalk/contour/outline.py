@@ -7,9 +7,6 @@ import numpy as np
 
 from shapewalk import _core
 from shapewalk.body.anatomy import (
-    ARM,
-    OTHER_HALF,
-    OTHER_HALF_LABEL,
     PART_NAMES,
     PARTS,
     VIEW_JOINT_INDEX,
@@ -47,10 +44,7 @@ CORE_RADII = {
     "foot": 0.012,
 }
 
-_IS_ARM_JOINT = np.array([name.endswith(ARM) for name in VIEW_JOINTS])
-_IS_ARM = np.array([name.endswith("arm") for name in PART_NAMES])
-_IS_FAR_ARM = _IS_ARM & [name.startswith("far_") for name in PART_NAMES]
-_OTHER_PART = np.array(OTHER_HALF_LABEL[1:]) - 1
+_IS_FAR_ARM = np.array([name.startswith("far_") and name.endswith("arm") for name in PART_NAMES])
 _PART_ENDS = np.array([(VIEW_JOINT_INDEX[p.start], VIEW_JOINT_INDEX[p.end]) for p in PARTS])
 _RADII = np.array([CORE_RADII[n.removeprefix("near_").removeprefix("far_")] for n in PART_NAMES])
 
@@ -72,7 +66,6 @@ _BONE_WEIGHTS = _bone_weights()
 
 
 def outline(
-    joints: np.ndarray,
     image: np.ndarray,
     plate: Plate | None,
     maps: PartMaps,
@@ -81,12 +74,10 @@ def outline(
 ) -> dict[str, np.ndarray]:
     """Each part's `(n, 2)` polygon in `image`, by name. The far arm is there only where it shows.
 
-    `joints` are `(len(VIEW_JOINTS), 2)` in the image, and decide which limb is called near; any
-    that is NaN is taken from `maps`. A part that something else hides keeps a plain shape along its
-    bone. A `uint8` `mask` of 0 and 255, the size of the image, replaces the network's foreground,
-    and then no part leaves it. The result may be empty if there is no foreground at all.
+    A part that something else hides keeps a plain shape along its bone. A `uint8` `mask` of 0 and
+    255, the size of the image, replaces the network's foreground, and then no part leaves it. The
+    result may be empty if there is no foreground at all.
     """
-    joints = np.where(np.isfinite(joints), joints, maps.joints)
     height = maps.box[3]
     step = max(height / (TALLEST_PX if mask is None else TALLEST_MASK_PX), 1)
     origin, size = _window(maps, step, mask)
@@ -95,12 +86,11 @@ def outline(
     else:
         field = piece_of(mask, origin, step, size) - np.float32(127.5)
 
-    bones = np.empty((len(PARTS), 8), np.float32)
-    bones[:, :4] = ((_BONE_WEIGHTS @ joints - origin) / step).reshape(-1, 4)
+    bones = np.empty((len(PARTS), 7), np.float32)
+    bones[:, :4] = ((_BONE_WEIGHTS @ maps.joints - origin) / step).reshape(-1, 4)
     bones[:, 4] = np.maximum(_RADII * (height / step), 1)
     bones[:, 5] = _IS_FAR_ARM * (LEAST_FAR_ARM * (height / step) ** 2)
     bones[:, 6] = LEAST_INSIDE * (maps.seen[_PART_ENDS].min(axis=1) < 0.5) if mask is None else 0
-    bones[:, 7] = _channels(joints, maps)
     cell = 2 * maps.step
     x, y = (origin - maps.origin - maps.step / 2) / cell
     polygons = _core.contour.part_polygons(
@@ -142,10 +132,3 @@ def _sharp_foreground(
     behind = None if plate is None else plate.piece(origin, step, size)
     piece = piece_of(image, origin, step, size)
     return _core.contour.sharpen_foreground(log_odds, piece, behind, *MATTING)
-
-
-def _channels(joints: np.ndarray, maps: PartMaps) -> np.ndarray:
-    """Each part's place in `maps.parts`, where arms or legs may be named the other way round."""
-    gain = np.hypot(*(joints - maps.joints).T) - np.hypot(*(joints - maps.joints[OTHER_HALF]).T)
-    swap_arms, swap_legs = gain[_IS_ARM_JOINT].sum() > 0, gain[~_IS_ARM_JOINT].sum() > 0
-    return np.where(np.where(_IS_ARM, swap_arms, swap_legs), _OTHER_PART, np.arange(len(PARTS)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 import cv2
 import numpy as np
@@ -63,12 +63,9 @@ def _foregrounds(image: np.ndarray, maps: PartMaps) -> Iterator[np.ndarray]:
     """Readings of the picture and of its mirror image at each zoom, laid over `maps`."""
     x, y, width, height = maps.box
     size = maps.foreground.shape[::-1]
-    for flip, picture in ((1, image), (-1, cv2.flip(image, 1))):
-        shift = (image.shape[1] - 1) * (flip < 0)
-        left = flip * (x + (width - 1) / 2) + shift - (width - 1) / 2
-        for zoom in ZOOMS:
-            other = read_parts(picture, (left, y + (1 - zoom) * height / 2, width, zoom * height))
-            start = maps.origin * (flip, 1) + (shift, 0) - other.origin
-            onto = np.c_[np.diag([flip, 1]) * maps.step, start] / other.step
-            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            yield cv2.warpAffine(other.foreground, onto, size, None, flags, cv2.BORDER_REPLICATE)
+    for zoom, mirrored in product(ZOOMS, (False, True)):
+        box = (x, y + (1 - zoom) * height / 2, width, zoom * height)
+        other = read_parts(image, box, mirrored=mirrored)
+        onto = np.c_[maps.step * np.eye(2), maps.origin - other.origin] / other.step
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        yield cv2.warpAffine(other.foreground, onto, size, None, flags, cv2.BORDER_REPLICATE)

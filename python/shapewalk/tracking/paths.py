@@ -13,6 +13,7 @@ from shapewalk.tracking.timeline import Timeline
 
 MAX_BRIDGED_S = 0.17  # Frames in a gap up to this long are interpolated; in a longer, left out.
 LIMB_WIDTH_S, TRUNK_WIDTH_S = 0.04, 0.12  # Limbs keep 6 Hz; the trunk only bobs with each step.
+SIDE_BY_SIDE = 0.02  # Heights between the knees and between the ankles: the error of measuring them
 HEADING_WIDTH_S, SEEN_WIDTH_S = 0.2, 0.1
 # What puts nine in ten true joints of rendered scenes inside their 90% ellipse, once smoothed:
 # a factor on the network's spreads, and a floor in heights.
@@ -45,12 +46,12 @@ def joint_paths(sightings: Sequence[Sighting], timeline: Timeline) -> tuple[Join
     each = np.arange(len(times))[:, None]
     joints, spreads = column("joints") - shifts[rows, None], column("joint_sd")
     left, right = order[:, _LEFT_LEG], order[:, _RIGHT_LEG]
-    as_named = kept_probability(
-        times,
-        (joints[each, left] - joints[each, right])[:, 1:] / heights,
-        np.hypot(spreads[each, left], spreads[each, right])[:, 1:] / heights,
-        column("near_leg"),
-    )
+    gaps = (joints[each, left] - joints[each, right])[:, 1:] / heights
+    gap_spreads = np.hypot(spreads[each, left], spreads[each, right])[:, 1:] / heights
+    as_named = kept_probability(times, gaps, gap_spreads, column("near_leg"))
+    # While the legs stand side by side, either name gives the same measures.
+    apart = np.clip(abs(gaps[:, :2]).max(axis=(1, 2)) / SIDE_BY_SIDE - 1, 0, 1)
+    confidence = 1 - apart * np.minimum(as_named, 1 - as_named)
     exchanged = as_named < 0.5
     order = np.where(exchanged[:, None] & _IS_LEG, order[:, OTHER_HALF], order)
     joints, spreads, seen = joints[each, order], spreads[each, order], column("seen")[each, order]
@@ -69,7 +70,7 @@ def joint_paths(sightings: Sequence[Sighting], timeline: Timeline) -> tuple[Join
         positions=positions,
         covariances=local_mean(times, variances, wanted, LIMB_WIDTH_S)[..., None] * np.eye(2),
         headings=headings[kept],
-        side_confidence=local_mean(times, np.maximum(as_named, 1 - as_named), wanted, 0.15),
+        side_confidence=local_mean(times, confidence, wanted, 0.15),
         to_still=to_still,
     )
     return paths, exchanged

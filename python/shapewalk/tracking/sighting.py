@@ -30,7 +30,7 @@ class Sighting:
 def sighting_of(reading: Reading) -> Sighting | None:
     """Fit the outline. There is none if no pixel shows the person."""
     frame, maps = reading.moment.frame, reading.maps
-    parts = outline(maps.joints, frame.image, reading.plate, maps)
+    parts = outline(frame.image, reading.plate, maps)
     if not parts:
         return None
     size = np.array(frame.image.shape[1::-1])

@@ -17,7 +17,7 @@ SIDE_BY_SIDE = 0.02  # Heights between the knees and between the ankles: the err
 HEADING_WIDTH_S, SEEN_WIDTH_S = 0.2, 0.1
 # What puts nine in ten true joints of rendered scenes inside their 90% ellipse, once smoothed:
 # a factor on the network's spreads, and a floor in heights.
-SPREAD_GAIN, SPREAD_FLOOR = 0.6, 0.003
+SPREAD_GAIN, SPREAD_FLOOR = 0.58, 0.003
 
 _LEFT_LEG = [JOINT_INDEX[f"left_{name}"] for name in LEG]
 _RIGHT_LEG = [JOINT_INDEX[f"right_{name}"] for name in LEG]

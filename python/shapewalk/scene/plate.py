@@ -1,5 +1,6 @@
 """The background behind each frame: the median of other frames, aligned with it."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ SAMPLE_GAP_S, RENEWAL_S = 0.2, 0.6
 # of that time; but parallax and drift spoil the alignment of a moving camera's distant frames.
 FIXED_SPAN, MOVING_SPAN = (6.0, 9), (2.4, 7)
 LOOKAHEAD_S, LOOKAHEAD_BYTES = 2.2, 2**27
+SAMPLE_PX = 1.7  # Bilinear samples further apart than this would alias.
 MIN_SAMPLES = 3  # A pixel that fewer frames saw is unknown.
 
 
@@ -54,9 +56,7 @@ def piece_of(
     smooth: bool = True,
 ) -> np.ndarray:
     """A picture whose pixel `(x, y)` shows `(x, y) * step + origin`; zero beyond the image."""
-    fine = (
-        min(max(round(step), 1), 4) if smooth else 1
-    )  # Samples to a pixel's side, against aliasing
+    fine = min(math.ceil(step / SAMPLE_PX), 4) if smooth else 1  # Samples to a pixel's side
     x, y = origin - step * (fine - 1) / (2 * fine)
     matrix = np.array([[step / fine, 0, x], [0, step / fine, y], [0, 0, 1]])
     flags, wide = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (size[0] * fine, size[1] * fine)

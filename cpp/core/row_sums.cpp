@@ -1,6 +1,7 @@
 #include "core/row_sums.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "core/spans.hpp"
@@ -18,13 +19,15 @@ Ints running_sums(Ints values) {
   }
 }
 
-struct LastLane {
-  static constexpr uint32_t get(size_t, size_t size) { return static_cast<uint32_t>(size - 1); }
-};
+// Spelled out, since versions of xsimd disagree on the arguments of make_batch_constant.
+template <size_t... kLane>
+constexpr auto last_lane(std::index_sequence<kLane...>) {
+  return xsimd::batch_constant<uint32_t, xsimd::default_arch, (kLane | (Ints::size - 1))...>();
+}
 
 void sum_row(const int32_t* values, int width, int32_t* sums) {
   constexpr int kLanes = Ints::size;
-  constexpr auto last = xsimd::make_batch_constant<uint32_t, LastLane, xsimd::default_arch>();
+  constexpr auto last = last_lane(std::make_index_sequence<kLanes>());
   sums[0] = 0;
   Ints before(0);
   int x = 0;

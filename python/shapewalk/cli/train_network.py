@@ -19,6 +19,9 @@ def network(
     ],
     out: ModelOut,
     steps: Annotated[int, typer.Option(metavar="N", min=1, help="Of 24 examples each.")] = 36_000,
+    start: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Go on from these weights.")
+    ] = None,
     seed: Seed = DEFAULT_SEED,
 ) -> None:
     """Train the part network. It takes about an hour on one core, and needs PyTorch.
@@ -36,5 +39,6 @@ def network(
         raise InputError(f'This needs {error.name}: pip install ".[train-network]".') from error
     make_room(out)
     motions = [read_motion(path) for path in captures]
-    for step, losses in train_network(read_scenes(scenes), motions, out, steps=steps, seed=seed):
+    training = train_network(read_scenes(scenes), motions, out, steps=steps, seed=seed, start=start)
+    for step, losses in training:
         print(f"Step {step}:", ", ".join(f"{name} {loss:.3f}" for name, loss in losses.items()))

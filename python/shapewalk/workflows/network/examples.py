@@ -50,7 +50,11 @@ def random_example(
     crop, foreground = _shadowed(behind, layer, floor, rng), layer[..., 3].copy()
     hidden = np.zeros_like(foreground)
 
-    company = rng.choice(4, p=[0.7, 0.17, 0.07, 0.06])
+    company = rng.choice(4, p=[0.72, 0.15, 0.06, 0.07])
+    if rng.random() < 0.08:  # A companion at the far shoulder
+        at = centre + np.array([rng.choice([-1, 1]) * rng.uniform(3, 16), rng.normal(-2, 3)])
+        other, size = others[int(rng.integers(len(others)))], scale * rng.uniform(0.85, 1.08)
+        crop = _over(_dressed(other, _placement(other, at, size, 0, rng), backdrops, rng), crop)
     for _ in range(company % 3):
         crop = _over(_bystander(others, centre, scale, 0.55, backdrops, rng), crop)
     crop = _over(layer, crop)

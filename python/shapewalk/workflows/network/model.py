@@ -1,5 +1,10 @@
 """The part network in PyTorch, and what it is trained to minimise."""
 
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
 import numpy as np
 import torch
 from torch import nn
@@ -16,10 +21,10 @@ _LEG_NEARNESS = torch.tensor(
     + [float("near" in part.name) if part.start.endswith(LEG) else np.nan for part in PARTS]
 )
 # Gait is measured from the legs, so their joints count most.
-_JOINT_WEIGHTS = torch.where(_IS_LEG, 1.4, 0.5) / len(VIEW_JOINTS)
+_JOINT_WEIGHTS = torch.where(_IS_LEG, 1.4, 0.7) / len(VIEW_JOINTS)
 _WEIGHTS = {
     "foreground": 35,
-    "parts": 1.2,
+    "parts": 3.0,
     "joints": 2.0,
     "nearness": 1.5,
     "person": 1.5,
@@ -28,6 +33,7 @@ _WEIGHTS = {
     "heading": 1.0,
     "seen": 2.0,
 }
+SETTLED_WEIGHT_SD = 0.07  # Where steps and decay balance. It sets how fast resumed weights move.
 
 
 class Trainee(nn.Module):
@@ -68,6 +74,27 @@ class Trainee(nn.Module):
                 result = result + base
             outputs[name] = result
         return [outputs[name].permute(0, 2, 3, 1) for name in layout.HEADS]
+
+    @torch.no_grad()
+    def resume(self, arrays: Mapping[str, np.ndarray], inputs: torch.Tensor) -> None:
+        """Take up saved weights. A large batch of `inputs` unfolds each normalisation again."""
+
+        def unfold(bias: torch.Tensor, gain: torch.Tensor, norm: Any, given: Any) -> None:
+            norm.weight.copy_(gain * given[0].std((0, 2, 3)))
+            norm.bias.copy_(gain * given[0].mean((0, 2, 3)) + bias)
+
+        with ExitStack() as hooks:
+            for name, weights in self.weights.items():
+                saved = torch.tensor(arrays[f"{name}_weights"]).float().flatten(0, 2).T
+                bias, gain = torch.tensor(arrays[f"{name}_bias"]), torch.ones(len(saved))
+                if name in self.norms:
+                    gain = saved.std(1).clamp(min=1e-6) / SETTLED_WEIGHT_SD
+                    hook = partial(unfold, bias, gain)
+                    hooks.enter_context(self.norms[name].register_forward_pre_hook(hook))
+                else:
+                    self.biases[name].copy_(bias)
+                weights.copy_(saved / gain[:, None])
+            self(inputs)
 
     @torch.no_grad()
     def arrays(self) -> dict[str, np.ndarray]:

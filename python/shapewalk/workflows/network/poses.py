@@ -11,6 +11,8 @@ from shapewalk.body.walker import Walker
 
 # Clinical gaits come from the procedural walker, so that normal gait is not the only answer.
 PROCEDURAL_SHARE = 0.4
+# Captured skeletons often put the wrist part of the way down the forearm.
+ARM_BONES_M = np.array([0.275, 0.25])
 FORWARD, SIDEWAYS = np.eye(3)[0], np.eye(3)[2]
 
 
@@ -42,17 +44,18 @@ def _vary_legs(pose: np.ndarray, rng: np.random.Generator) -> None:
 
 def _vary_upper_body(pose: np.ndarray, rng: np.random.Generator) -> None:
     head, neck = JOINT_INDEX["head"], JOINT_INDEX["neck"]
-    stretch, upper = rng.normal(1, 0.04), [head, neck]
+    lengths, upper = ARM_BONES_M * rng.normal(1, 0.05, 2), [head, neck]
     for side, outward in zip(SIDES, (1, -1), strict=True):
         chain = [JOINT_INDEX[f"{side}_{name}"] for name in ARM]
         busy = rng.random() < 0.25  # Holding a phone, a strap or a rail
         lift = SIDEWAYS * rng.normal(0, 22 if busy else 7) + FORWARD * outward * rng.normal(1, 4)
         bend = SIDEWAYS * (rng.uniform(0, 110) if busy else rng.normal(0, 8))
-        _move(pose, pose[chain[0]], chain[1:], lift, stretch)
-        _move(pose, pose[chain[1]], chain[2:], bend, 1)
+        for n, turn in enumerate((lift, bend)):
+            stretch = lengths[n] / np.linalg.norm(pose[chain[n + 1]] - pose[chain[n]])
+            _move(pose, pose[chain[n]], chain[n + 1 :], turn, float(stretch))
         upper += chain
     _move(pose, pose[neck], [head], SIDEWAYS * rng.normal(-6, 9), rng.normal(1, 0.06))
-    _move(pose, middle(pose, "hip"), upper, SIDEWAYS * rng.normal(-1, 4), rng.normal(1, 0.05))
+    _move(pose, middle(pose, "hip"), upper, SIDEWAYS * rng.normal(-1, 4), rng.normal(0.97, 0.05))
 
 
 def _move(

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 
 from shapewalk.body.motion import Motion
-from shapewalk.models import write_model
+from shapewalk.models import read_model, write_model
 from shapewalk.scene.network_layout import network_input
+from shapewalk.scene.part_network import PartNetwork
 from shapewalk.workflows.network.backdrops import Backdrops
 from shapewalk.workflows.network.examples import Example, random_example
 from shapewalk.workflows.network.model import Trainee, losses
@@ -30,8 +31,12 @@ def train_network(
     *,
     steps: int,
     seed: int,
+    start: str | os.PathLike[str] | None = None,
 ) -> Iterator[tuple[int, dict[str, float]]]:
-    """Train. Now and then, save to `out` and yield the step and the mean of each loss."""
+    """Train, from random weights or from the model `start`.
+
+    Now and then, save to `out` and yield the step and the mean of each loss.
+    """
     torch.manual_seed(seed)
     network = Trainee()
     matrices = [weights for name, weights in network.weights.items() if name in network.norms]
@@ -41,6 +46,9 @@ def train_network(
         torch.optim.AdamW(others, LEARNING_RATE, weight_decay=0.0, fused=True),
     ]
     batches = _batches(scenes, motions, np.random.default_rng(seed))
+    if start:
+        PartNetwork(start)  # It refuses a file whose layers do not fit.
+        network.resume(read_model(start, "network"), torch.cat([next(batches)[0] for _ in range(8)]))
     history = []
     for step in range(1, steps + 1):
         inputs, truth = next(batches)

@@ -3,7 +3,9 @@
 #include <tuple>
 
 #include "bindings/arrays.hpp"
-#include "core/convolution.hpp"
+#include "core/heat_maps.hpp"
+#include "core/network.hpp"
+#include "core/plate_features.hpp"
 
 namespace shapewalk {
 namespace {
@@ -16,9 +18,8 @@ Network make_network(std::tuple<int, int, int> shape, const std::vector<LayerArg
   for (const auto& [source, onto, stride, rectified, weights, bias] : given) {
     require_shape(weights, {kAny, kAny, kAny, kAny}, "weights");
     const auto length = [&weights = weights](int axis) { return int(weights.shape(axis)); };
-    const auto w = values_of(weights), b = values_of(bias);
     layers.push_back({source, onto, length(0), stride, length(2), length(3), rectified,
-                      std::vector(w.begin(), w.end()), std::vector(b.begin(), b.end())});
+                      AlignedFloats(values_of(weights)), AlignedFloats(values_of(bias))});
   }
   return Network({get<0>(shape), get<1>(shape), get<2>(shape)}, std::move(layers));
 }
@@ -41,12 +42,34 @@ py::list run_network(const Network& network, Array<float> input, const std::vect
   return arrays;
 }
 
+Array<float> features(Array<uint8_t> image, Array<uint8_t> plate, Array<float> tables) {
+  require_shape(image, {kAny, kAny, 3}, "image");
+  require_shape(plate, {image.shape(0), image.shape(1), 4}, "plate");
+  require_shape(tables, {kPlateFeatures, 256}, "tables");
+  Array<float> result({image.shape(0), image.shape(1), py::ssize_t{kPlateFeatures}});
+  plate_features(image.data(), plate.data(), image.size() / 3,
+                 reinterpret_cast<const float (*)[256]>(tables.data()), result.mutable_data());
+  return result;
+}
+
+Array<float> peaks(Array<float> cells, int count) {
+  require_shape(cells, {kAny, kAny, kAny}, "cells");
+  require(cells.shape(0) >= 3 && cells.shape(1) >= 3 && cells.size() < (1 << 24) &&
+              cells.shape(2) % kChannelGroup == 0,
+          "cells has the wrong shape");
+  require(count >= 1 && count <= cells.shape(2) / 5, "count is out of range");
+  const Extent extent{int(cells.shape(0)), int(cells.shape(1)), int(cells.shape(2))};
+  return Array<float>({count, 4}, &heat_peaks(cells.data(), extent, count)[0].x);
+}
+
 }  // namespace
 
 void bind_network(py::module_ module) {
   py::class_<Network>(module, "Network", py::module_local())
       .def(py::init(&make_network))
       .def("run", &run_network);
+  module.def("plate_features", &features);
+  module.def("heat_peaks", &peaks);
 }
 
 }  // namespace shapewalk

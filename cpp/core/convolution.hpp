@@ -1,42 +1,56 @@
-// A small convolutional network, whose layers are data.
+// Convolution by its definition, in tiles whose sums stay in registers.
 #pragma once
 
-#include <vector>
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <span>
 
 namespace shapewalk {
 
-// Every layer's number of outputs is a multiple of this, the widest vector of floats.
+// Every filter's number of outputs is a multiple of this, the widest vector of floats.
 constexpr int kChannelGroup = 16;
 
-struct Layer {
-  int source;  // 0 is the network's input, and n the output of the nth layer.
-  int onto;    // The result is enlarged to this earlier output and added to it; -1 for none.
-  int kernel;  // 1 or 3
-  int stride;  // 1 or 2
-  int inputs;
-  int outputs;
-  bool rectified;
-  std::vector<float> weights;  // kernel x kernel x inputs x outputs
-  std::vector<float> bias;
+// Uninitialised floats that start on a cache line, so that no vector straddles two.
+class AlignedFloats {
+ public:
+  explicit AlignedFloats(size_t size = 0)
+      : size_(size), values_(static_cast<float*>(::operator new(size * sizeof(float), kLine))) {}
+  explicit AlignedFloats(std::span<const float> values) : AlignedFloats(values.size()) {
+    std::uninitialized_copy(values.begin(), values.end(), data());
+  }
+  size_t size() const { return size_; }
+  float* data() const { return values_.get(); }
+
+ private:
+  static constexpr std::align_val_t kLine{kChannelGroup * sizeof(float)};
+  struct Free {
+    void operator()(float* values) const { ::operator delete(values, kLine); }
+  };
+  size_t size_;
+  std::unique_ptr<float, Free> values_;
 };
 
 struct Extent {
   int height, width, channels;
 };
 
-class Network {
- public:
-  // Throws std::invalid_argument if the layers do not fit together.
-  Network(Extent input, std::vector<Layer> layers);
+// A view of pixels whose channels lie together. A 3 x 3 filter reads a border of one around it.
+struct Activations {
+  Extent extent;
+  float* first;
+  ptrdiff_t row;  // Floats from one row to the next
 
-  const std::vector<Extent>& extents() const { return extents_; }
-
-  // Arrays are height x width x channels. Output n is copied to `results[n]` unless that is null.
-  void run(const float* input, const std::vector<float*>& results) const;
-
- private:
-  std::vector<Layer> layers_;
-  std::vector<Extent> extents_;  // Of the input, then of each layer's output.
+  float* at(int y, int x) const { return first + y * row + x * extent.channels; }
 };
+
+struct Filter {
+  int kernel, stride;
+  bool rectified;
+  const float* weights;  // kernel x kernel x inputs x outputs
+  const float* bias;     // Or null
+};
+
+void convolve(const Filter& filter, Activations in, Activations out);
 
 }  // namespace shapewalk

@@ -20,6 +20,8 @@ MIN_SPREAD = 0.4  # Of the frame's width. Points on one walker span less.
 MIN_POINTS = 8
 PERSPECTIVE_POINTS = 24  # With fewer, eight free parameters swing the frame's corners about.
 MOVING_RENEWAL, STILL_RENEWAL = 8, 30  # Frames for which one choice of points serves.
+# This settles what points along one line leave open, in favour of no motion.
+_RIDGE = 1e-6 * np.column_stack([np.eye(9, 8), -STILL.ravel()])
 
 
 class CameraMotion:
@@ -78,6 +80,8 @@ def inverse(motion: np.ndarray) -> np.ndarray:
 
 def moved(points: np.ndarray, motion: np.ndarray) -> np.ndarray:
     """Where a homography takes `(..., 2)` points."""
+    if motion is STILL:
+        return points
     projected = points @ motion[:, :2].T + motion[:, 2]
     return projected[..., :2] / projected[..., 2:]
 
@@ -187,24 +191,19 @@ def _background_motion(before: np.ndarray, after: np.ndarray, width: int) -> np.
 def _with_perspective(motion: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
     """Refine a similarity into a homography, by reweighted least squares."""
     unit = float(before.max())
-    (x, y), (u, v) = before.T.astype(float) / unit, after.T.astype(float) / unit
-    zero, one = np.zeros_like(x), np.ones_like(x)
-    rows = np.array(
-        [
-            [x, y, one, zero, zero, zero, -u * x, -u * y],
-            [zero, zero, zero, x, y, one, -v * x, -v * y],
-        ]
-    )
-    rows, targets = rows.swapaxes(0, 1).reshape(8, -1), np.concatenate([u, v])
     units = np.outer((unit, unit, 1), (1 / unit, 1 / unit, 1))
+    # Each point's two equations, as the coefficients of the homography's nine entries.
+    rows = np.zeros((2, len(before), 9))
+    rows[0, :, :2], rows[0, :, 2] = before / unit, 1
+    rows[1, :, 3:6] = rows[0, :, :3]
+    rows[..., 6:] = (after.T / -unit)[..., None] * rows[0, :, :3]
+    entries = (motion / units).ravel()
     for reach in (2 * INLIER_PX, INLIER_PX, INLIER_PX / 2):
-        errors = np.hypot(*(moved(before, motion) - after).T)
-        weights = np.maximum(1 - (errors / reach) ** 2, 0) ** 2
-        if np.count_nonzero(weights) < PERSPECTIVE_POINTS:
+        errors = np.hypot(*(rows @ entries))  # Between frames, the denominators are all but 1.
+        roots = np.maximum(1 - (errors * (unit / reach)) ** 2, 0)
+        if np.count_nonzero(roots) < PERSPECTIVE_POINTS:
             break
-        weighted = rows * np.tile(weights, 2)
-        # The ridge settles what points along one line leave open, in favour of no motion.
-        normal = weighted @ rows.T + 1e-6 * np.eye(8)
-        solution = np.linalg.solve(normal, weighted @ targets + 1e-6 * STILL.ravel()[:8])
-        motion = np.append(solution, 1).reshape(3, 3) * units
-    return motion
+        weighted = (rows * roots[:, None]).reshape(-1, 9)
+        normal = weighted.T @ weighted + _RIDGE
+        entries[:8] = cv2.solve(normal[:8, :8], -normal[:8, 8:])[1].ravel()
+    return entries.reshape(3, 3) * units

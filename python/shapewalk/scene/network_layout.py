@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
+
+from shapewalk import _core
 
 CROP_WIDTH, CROP_HEIGHT, INPUTS = 96, 128, 8
 CROP_SIZE = (CROP_WIDTH, CROP_HEIGHT)
@@ -63,21 +64,17 @@ HEADS = ("pixels", "joints", "whole")
 PERSON, NEAR_LEG, FACING, HEADING, SEEN = 0, 1, 2, slice(3, 5), slice(5, 5 + JOINT_COUNT)
 
 
-def _input_table() -> np.ndarray:
+def _input_tables() -> np.ndarray:
     levels = np.arange(256, dtype=np.float32)
     colour, signed = (levels - 110) / 64, levels - 128
     # Faint differences tell as much as strong ones, so they get most of the range.
     difference, strength = 2.5 * signed / (abs(signed) + 24), 3 * levels / (levels + 24)
-    return np.stack([*[colour] * 3, *[difference] * 3, strength, levels / 128], axis=-1)[None]
+    return np.stack([*[colour] * 3, *[difference] * 3, strength, levels / 128])
 
 
-_INPUT_TABLE = _input_table()
+_INPUT_TABLES = _input_tables()
 
 
 def network_input(crop: np.ndarray, plate: np.ndarray) -> np.ndarray:
     """Colour, its difference from a BGRA plate, and where the plate's alpha says that is known."""
-    known = cv2.compare(cv2.extractChannel(plate, 3), 250, cv2.CMP_GT)
-    behind = cv2.copyTo(cv2.cvtColor(plate, cv2.COLOR_BGRA2BGR), known, crop.copy())
-    strength = cv2.cvtColor(cv2.absdiff(crop, behind), cv2.COLOR_BGR2GRAY)
-    levels = cv2.merge([crop, cv2.addWeighted(crop, 1, behind, -1, 128), strength, known])
-    return cv2.LUT(levels, _INPUT_TABLE)
+    return _core.network.plate_features(crop, plate, _INPUT_TABLES)

@@ -1,5 +1,6 @@
 """A small convolutional network that says where a person's parts and joints are, given a box."""
 
+import math
 import os
 from dataclasses import replace
 from functools import cache
@@ -19,13 +20,6 @@ from shapewalk.scene.plate import Plate, piece_of
 _CENTRE = (np.array(CROP_SIZE) - 1) / 2
 _NO_PLATE = np.zeros((*CROP_SIZE[::-1], 4), np.uint8)
 _COLUMNS, _ROWS = layout.CROP_WIDTH // CELL_PX, layout.CROP_HEIGHT // CELL_PX
-_EACH_JOINT = np.arange(JOINT_COUNT)[:, None]
-_CELLS = np.mgrid[:_ROWS, :_COLUMNS][::-1].reshape(2, -1).T  # x and y
-# The 3 × 3 cells around each cell, moved inwards at the border.
-_AROUND = (np.clip(_CELLS, 1, (_COLUMNS - 2, _ROWS - 2)) @ (1, _COLUMNS))[:, None] + (
-    np.arange(-1, 2)[:, None] * _COLUMNS + np.arange(-1, 2)
-).ravel()
-_OFFSET_CHANNELS = JOINT_COUNT + 4 * _EACH_JOINT[..., None] + np.arange(4)
 HEAD_RADIUS = 0.062  # Of a person's height: from the joint `head` to the crown.
 
 
@@ -75,9 +69,10 @@ class PartNetwork:
             crop, behind = cv2.flip(crop, 1), cv2.flip(behind, 1)
         pixels, cells, whole = self._network.run(layout.network_input(crop, behind), self._heads)
 
-        quarters = pixels[..., :4].reshape(*pixels.shape[:2], 2, 2)
-        foreground = quarters.transpose(0, 2, 1, 3).reshape(CROP_SIZE[::-1])
-        joints, joint_sd = _joints(cells.reshape(_ROWS * _COLUMNS, -1))
+        pairs = pixels.view(np.uint64)[..., :2]  # Each row of a cell's 2 × 2, moved as one number
+        foreground = pairs.swapaxes(1, 2).copy().view(np.float32).reshape(CROP_SIZE[::-1])
+        peaks = _core.network.heat_peaks(cells, JOINT_COUNT).astype(float) * CELL_PX
+        joints, joint_sd = peaks[:, :2] + (CELL_PX - 1) / 2, peaks[:, 2:]
         whole = whole.mean(axis=(0, 1), dtype=float)
         near_leg = float(whole[layout.NEAR_LEG]) + _nearness(cells[..., layout.NEARNESS], joints)
         parts = pixels[..., 4:]
@@ -85,7 +80,7 @@ class PartNetwork:
             foreground, parts = cv2.flip(foreground, 1), parts[:, ::-1]
             joints[:, 0] = layout.CROP_WIDTH - 1 - joints[:, 0]
             whole[[layout.FACING, layout.HEADING.start]] *= -1
-        left, top, right, bottom = _extent(foreground, joints).tolist()
+        left, top, right, bottom = _extent(foreground, joints)
         maps = PartMaps(
             origin=origin,
             step=step,
@@ -102,7 +97,7 @@ class PartNetwork:
             ),
             person=float(whole[layout.PERSON]),
             near_leg=near_leg,
-            heading=float(np.degrees(np.arctan2(*whole[layout.HEADING][::-1])) % 360),
+            heading=math.degrees(math.atan2(*whole[layout.HEADING][::-1])) % 360,
             facing=float(whole[layout.FACING]),
             mirrored=mirrored,
         )
@@ -165,38 +160,27 @@ def _legs_exchanged(maps: PartMaps) -> PartMaps:
     )
 
 
-def _joints(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each joint's place and spread in the crop, by the votes of the cells round its hottest."""
-    heat = np.ascontiguousarray(cells[:, :JOINT_COUNT].T)
-    around = _AROUND[heat.argmax(axis=1)]
-    heat = np.exp(np.maximum(heat - heat.max(axis=1, keepdims=True), -30))
-    said = cells[around[..., None], _OFFSET_CHANNELS]
-    votes, variances = _CELLS[around] + said[..., :2], 2 * np.exp(2 * np.clip(said[..., 2:], -4, 2))
-    weights = heat[_EACH_JOINT, around]
-    share = weights.sum(axis=1, keepdims=True) / heat.sum(axis=1, keepdims=True)
-    weights = (weights / weights.sum(axis=1, keepdims=True))[:, None]
-    joints = (weights @ votes)[:, 0]
-    variance = (weights @ (variances + (votes - joints[:, None]) ** 2))[:, 0]
-    # Heat that lies elsewhere means that the joint may too.
-    return (joints + 0.5) * CELL_PX - 0.5, np.sqrt(variance) / share * CELL_PX
-
-
 def _nearness(log_odds: np.ndarray, joints: np.ndarray) -> float:
     """How much nearer the first leg's knee and ankle look than the second's."""
-    cells = np.clip(joints[layout.KNEES_AND_ANKLES] // CELL_PX, 0, (_COLUMNS - 1, _ROWS - 1))
-    x, y = cells.astype(int).T
-    return float(log_odds[y, x] @ (1, 1, -1, -1)) / 4
+    knee, ankle, other_knee, other_ankle = (
+        log_odds.item(int(min(max(y, 0), _ROWS - 1)), int(min(max(x, 0), _COLUMNS - 1)))
+        for x, y in (joints[layout.KNEES_AND_ANKLES] / CELL_PX).tolist()
+    )
+    return (knee + ankle - other_knee - other_ankle) / 4
 
 
-def _extent(foreground: np.ndarray, joints: np.ndarray) -> np.ndarray:
+def _extent(foreground: np.ndarray, joints: np.ndarray) -> tuple[float, float, float, float]:
     """Left, top, right and bottom of the joints, and of the foreground that lies near them."""
-    low, high = joints.min(axis=0), joints.max(axis=0)
-    height = max(high[1] - low[1], 0.3 * layout.PERSON_PX)
-    low[1] = min(low[1], joints[0, 1] - HEAD_RADIUS * height, high[1] - height)
-    extent = np.concatenate([low - 0.5, high + 0.5])
+    xs, ys = joints.T.tolist()
+    height = max(max(ys) - min(ys), 0.3 * layout.PERSON_PX)
+    left, right, bottom = min(xs) - 0.5, max(xs) + 0.5, max(ys) + 0.5
+    top = min(*ys, ys[0] - HEAD_RADIUS * height, max(ys) - height) - 0.5
     x, y, width, tall = cv2.boundingRect(cv2.compare(foreground, 0.5, cv2.CMP_GT))
     if not width:
-        return extent
-    outwards = np.array([-1, -1, 1, 1])
-    beyond = (np.array([x, y, x + width, y + tall]) - 0.5 - extent) * outwards
-    return extent + outwards * np.clip(beyond, 0, height * np.array([0.2, 0.04, 0.2, 0.03]))
+        return left, top, right, bottom
+    return (
+        max(min(left, x - 0.5), left - 0.2 * height),
+        max(min(top, y - 0.5), top - 0.04 * height),
+        min(max(right, x + width - 0.5), right + 0.2 * height),
+        min(max(bottom, y + tall - 0.5), bottom + 0.03 * height),
+    )

@@ -48,7 +48,9 @@ def train_network(
     batches = _batches(scenes, motions, np.random.default_rng(seed))
     if start:
         PartNetwork(start)  # It refuses a file whose layers do not fit.
-        network.resume(read_model(start, "network"), torch.cat([next(batches)[0] for _ in range(8)]))
+        network.resume(
+            read_model(start, "network"), torch.cat([next(batches)[0] for _ in range(8)])
+        )
     history = []
     for step in range(1, steps + 1):
         inputs, truth = next(batches)

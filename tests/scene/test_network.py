@@ -14,8 +14,8 @@ def convolved(image, weights, bias, stride):
 
 
 @given(
-    height=st.sampled_from([2, 4, 6]),
-    width=st.sampled_from([2, 6, 12, 24]),
+    height=st.sampled_from([2, 4, 6, 12]),
+    width=st.sampled_from([2, 6, 8, 12, 24]),
     inputs=st.integers(1, 9),
     outputs=st.sampled_from([16, 32, 48, 64]),
     kernel=st.sampled_from([1, 3]),
@@ -45,3 +45,31 @@ def test_layers_that_do_not_fit_are_refused(each_instruction_set, change):
     layer = dict(enumerate((0, -1, 1, True, np.ones((3, 3, 2, 16)), np.ones(16)))) | change
     with pytest.raises(ValueError, match=r"layer|kernel|stride"):
         _core.network.Network((4, 4, 2), [tuple(layer.values())])
+
+
+@given(seed=st.integers(0, 99), height=st.integers(1, 5), width=st.integers(1, 20))
+def test_features_are_colours_and_their_differences(each_instruction_set, seed, height, width):
+    rng = np.random.default_rng(seed)
+    image, plate = (rng.integers(0, 256, (height, width, n), np.uint8) for n in (3, 4))
+    plate[..., 3] |= rng.choice(np.uint8([0, 255]), (height, width))
+    known = plate[..., 3:] > 250
+    differences = (image - plate[..., :3].astype(int)) * known
+    grey = abs(differences) @ (0.114, 0.587, 0.299)
+    levels = np.dstack([image, np.clip(differences + 128, 0, 255), grey, 255 * known])
+    offsets = 1000 * np.arange(8)
+    features = _core.network.plate_features(image, plate, offsets[:, None] + np.arange(256))
+    np.testing.assert_allclose(features - offsets, levels, atol=0.51)  # Grey is rounded.
+
+
+@given(seed=st.integers(0, 99), rows=st.integers(3, 7), count=st.integers(1, 19))
+def test_a_peak_is_the_vote_of_the_cells_round_the_hottest(each_instruction_set, seed, rows, count):
+    cells = np.random.default_rng(seed).normal(0, 2, (rows, 5, 96)).astype(np.float32)
+    for point, peak in enumerate(_core.network.heat_peaks(cells, count)):
+        heat = np.exp(cells[..., point].astype(float))
+        y, x = np.clip(divmod(heat.argmax(), 5), 1, (rows - 2, 3))
+        y, x = np.mgrid[y - 1 : y + 2, x - 1 : x + 2].reshape(2, 9)
+        said = cells[y, x, count + 4 * point :][:, :4]
+        votes, weights = np.column_stack([x, y]) + said[:, :2], heat[y, x] / heat[y, x].sum()
+        variances = 2 * np.exp(2 * said[:, 2:].clip(-4, 2)) + (votes - weights @ votes) ** 2
+        spread = np.sqrt(weights @ variances) * heat.sum() / heat[y, x].sum()
+        np.testing.assert_allclose(peak, [*weights @ votes, *spread], rtol=1e-4, atol=1e-4)

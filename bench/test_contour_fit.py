@@ -7,6 +7,7 @@ import pytest
 
 import shapewalk as sw
 from shapewalk.contour.outline import outline
+from shapewalk.scene.frames import Frame
 from shapewalk.scene.part_network import read_parts
 from shapewalk.scene.plate import Plate
 
@@ -39,7 +40,7 @@ def test_outline(compare):
     truth, plate = scenes["picture"](), Plate.of(scenes["BACKGROUND"])
     maps = read_parts(truth.image, truth.box, plate)
     job = "The last refinement, for a person 190 px tall"
-    parts = compare(job, "shapewalk", lambda: outline(truth.image, plate, maps))
+    parts = compare(job, "shapewalk", lambda: outline(Frame(0, 0, truth.image), plate, maps))
     compare.notes["iou"] = round(truth.overlap(parts), 3)
 
 

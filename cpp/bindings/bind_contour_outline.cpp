@@ -37,8 +37,9 @@ Array<float> sharpen(Array<float> log_odds, Array<uint8_t> image,
   return sharp;
 }
 
-py::list trace(Array<float> field, Array<float> logits, float origin_x, float origin_y, float step,
-               float bone_pull, Array<float> bone_rows) {
+// Every polygon's points in one array, and where each polygon ends in it.
+py::tuple trace(Array<float> field, Array<float> logits, float origin_x, float origin_y, float step,
+                float bone_pull, Array<float> bone_rows) {
   require_shape(field, {kAny, kAny}, "field");
   require_picture(field, 3, "field");
   require_shape(logits, {kAny, kAny, kAny}, "logits");
@@ -62,12 +63,14 @@ py::list trace(Array<float> field, Array<float> logits, float origin_x, float or
     py::gil_scoped_release released;
     polygons = part_polygons(field.data(), side(field, 1), side(field, 0), scores, bones);
   }
-  py::list arrays;
+  Polygon all;
+  std::vector<size_t> ends;
   for (const Polygon& polygon : polygons) {
-    const auto* points = reinterpret_cast<const float*>(polygon.data());
-    arrays.append(Array<float>({py::ssize_t(polygon.size()), py::ssize_t{2}}, points));
+    all.insert(all.end(), polygon.begin(), polygon.end());
+    ends.push_back(all.size());
   }
-  return arrays;
+  const auto* points = reinterpret_cast<const float*>(all.data());
+  return py::make_tuple(Array<float>({py::ssize_t(all.size()), py::ssize_t{2}}, points), ends);
 }
 
 }  // namespace

@@ -1,8 +1,11 @@
 #include <pybind11/stl.h>
 
+#include <algorithm>
+#include <cmath>
 #include <tuple>
 
 #include "bindings/arrays.hpp"
+#include "core/cropping.hpp"
 #include "core/heat_maps.hpp"
 #include "core/network.hpp"
 #include "core/plate_features.hpp"
@@ -42,13 +45,40 @@ py::list run_network(const Network& network, Array<float> input, const std::vect
   return arrays;
 }
 
+Array<uint8_t> cropped(py::array_t<uint8_t, py::array::c_style> picture, double x, double y,
+                       double step, int samples, int width, int height) {
+  require(picture.ndim() == 2 || picture.ndim() == 3, "picture has the wrong shape");
+  std::vector<py::ssize_t> shape(picture.shape(), picture.shape() + picture.ndim());
+  const py::ssize_t channels = picture.ndim() == 3 ? shape[2] : 1;
+  require(picture.size() > 0 && std::max(shape[0], shape[1]) < (1 << 24) &&
+              channels <= kMaxCropChannels,
+          "picture has the wrong shape");
+  require(std::min(width, height) > 0 && std::max(width, height) < (1 << 24), "bad size");
+  require(std::abs(x) + std::abs(y) + step < 1e12 && step > 0, "the place must be finite");
+  require(samples >= 1 && samples <= kMaxCropSamples, "samples is out of range");
+  const Extent extent{int(shape[0]), int(shape[1]), int(channels)};
+  shape[0] = height, shape[1] = width;
+  Array<uint8_t> piece(shape);
+  uint8_t* into = piece.mutable_data();
+  {
+    py::gil_scoped_release released;
+    crop(picture.data(), extent, {x, y, step, samples}, into, width, height);
+  }
+  return piece;
+}
+
 Array<float> features(Array<uint8_t> image, Array<uint8_t> plate, Array<float> tables) {
   require_shape(image, {kAny, kAny, 3}, "image");
   require_shape(plate, {image.shape(0), image.shape(1), 4}, "plate");
   require_shape(tables, {kPlateFeatures, 256}, "tables");
   Array<float> result({image.shape(0), image.shape(1), py::ssize_t{kPlateFeatures}});
-  plate_features(image.data(), plate.data(), image.size() / 3,
-                 reinterpret_cast<const float (*)[256]>(tables.data()), result.mutable_data());
+  const size_t pixels = image.size() / 3;
+  float* into = result.mutable_data();
+  {
+    py::gil_scoped_release released;
+    plate_features(image.data(), plate.data(), pixels,
+                   reinterpret_cast<const float (*)[256]>(tables.data()), into);
+  }
   return result;
 }
 
@@ -68,6 +98,7 @@ void bind_network(py::module_ module) {
   py::class_<Network>(module, "Network", py::module_local())
       .def(py::init(&make_network))
       .def("run", &run_network);
+  module.def("crop", &cropped);
   module.def("plate_features", &features);
   module.def("heat_peaks", &peaks);
 }

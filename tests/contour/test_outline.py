@@ -10,6 +10,7 @@ from contour_scenes import BACKGROUND, picture
 from shapewalk import _core
 from shapewalk.body.anatomy import PART_NAMES
 from shapewalk.contour.outline import MATTING, outline
+from shapewalk.scene.frames import Frame
 from shapewalk.scene.part_network import read_parts
 from shapewalk.scene.plate import Plate
 from shapewalk.workflows.evaluate_contours import filled
@@ -27,7 +28,7 @@ def test_the_outline_is_closer_to_the_truth_than_the_networks_own(maps):
     truth = picture()
     onto = np.c_[maps.step * np.eye(2), maps.origin]
     coarse = cv2.warpAffine(maps.foreground, onto, truth.mask.shape[::-1], borderValue=-9) > 0
-    refined = truth.overlap(outline(truth.image, PLATE, maps))
+    refined = truth.overlap(outline(Frame(0, 0, truth.image), PLATE, maps))
     assert refined > max((coarse & truth.mask).sum() / (coarse | truth.mask).sum(), 0.93)
 
 
@@ -35,7 +36,7 @@ def test_hidden_legs_keep_a_shape(maps):
     foreground = maps.foreground.copy()
     foreground[80:] = -20
     hidden = replace(maps, foreground=foreground, seen=0 * maps.seen)
-    parts = outline(picture().image, None, hidden)
+    parts = outline(Frame(0, 0, picture().image), None, hidden)
     assert {*parts} >= {name for name in PART_NAMES if "arm" not in name}
     assert parts["far_foot"][:, 1].max() > picture().box[1] + 0.85 * picture().box[3]
 
@@ -48,10 +49,10 @@ def test_the_parts_of_any_blob_cover_it_without_cracks(seed):
     pieces = cv2.connectedComponents(np.uint8(field > 0), connectivity=4)[1]
     field[pieces != 1 + np.bincount(pieces.ravel())[1:].argmax()] = -1
     bones = np.c_[rng.uniform(0, 70, (5, 4)), np.full(5, 3), np.zeros((5, 2))]
-    polygons = _core.contour.part_polygons(
+    points, ends = _core.contour.part_polygons(
         field, rng.normal(size=(9, 9, 5)), 0, 0, 0.12, 0.05, bones
     )
-    union = filled([polygon for polygon in polygons if len(polygon)], field.shape)
+    union = filled([polygon for polygon in np.split(points, ends) if len(polygon)], field.shape)
     assert union[cv2.erode(np.uint8(field > 0), np.ones((3, 3))) > 0].all()
 
 

@@ -1,9 +1,14 @@
+import math
+
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from shapewalk.scene.camera import STILL
 from shapewalk.scene.frames import Frame
-from shapewalk.scene.plate import piece_of, with_plates
+from shapewalk.scene.plate import SAMPLE_PX, piece_of, with_plates
 
 WORLD = cv2.GaussianBlur(
     np.random.default_rng(0).integers(0, 256, (120, 400, 3), np.uint8), (0, 0), 1.5
@@ -31,7 +36,31 @@ def test_one_frame_knows_no_background():
 
 
 @pytest.mark.parametrize("step", [0.5, 1, 2, 3.3])
-def test_a_piece_keeps_pixel_centres(step):
-    ramp = np.tile(np.arange(200, dtype=np.float32), (200, 1))
-    piece = piece_of(ramp, np.array([20.25, 30]), step, (8, 8))
-    np.testing.assert_allclose(piece[3], 20.25 + step * np.arange(8), atol=0.04)  # 1/32 px steps
+@pytest.mark.parametrize("motion", [STILL, np.eye(3)])
+def test_a_piece_keeps_pixel_centres(step, motion):
+    ramp = np.tile(20 * np.arange(13, dtype=np.uint8), (60, 1))
+    piece = piece_of(ramp, np.array([2.25, 30]), step, (3, 8), motion)
+    np.testing.assert_allclose(piece[3] / 20, 2.25 + step * np.arange(3), atol=0.04)  # Rounding
+
+
+@given(
+    seed=st.integers(0, 99),
+    channels=st.sampled_from([(), (3,), (4,)]),
+    step=st.floats(0.2, 9),
+    origin=st.tuples(st.floats(-30, 40), st.floats(-30, 40)),
+    size=st.tuples(st.integers(1, 40), st.integers(1, 9)),
+)
+def test_a_piece_is_the_mean_of_bilinear_samples(
+    each_instruction_set, seed, channels, step, origin, size
+):
+    image = np.random.default_rng(seed).integers(0, 256, (23, 37, *channels), np.uint8)
+    fine = min(math.ceil(step / SAMPLE_PX), 4)
+
+    def weights(start, count, length):
+        within = (np.arange(fine) + 0.5) / fine - 0.5
+        places = start + step * (np.arange(count)[:, None] + within)
+        return np.maximum(1 - abs(places[..., None] - np.arange(length)), 0).mean(axis=1)
+
+    across, down = weights(origin[0], size[0], 37), weights(origin[1], size[1], 23)
+    expected = np.einsum("jy,ix,yx...->ji...", down, across, image)
+    np.testing.assert_allclose(piece_of(image, np.array(origin), step, size), expected, atol=0.51)

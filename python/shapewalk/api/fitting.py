@@ -1,12 +1,11 @@
 """`fit` and `fit_frames`."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from operator import call
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -23,6 +22,7 @@ from shapewalk.errors import InputError
 from shapewalk.io.images import images_in, read_image, read_mask
 from shapewalk.io.video import Video, open_video
 from shapewalk.kernels.resampling import draw_seed
+from shapewalk.scene.threads import beside
 
 Picture: TypeAlias = np.ndarray | str | os.PathLike[str]
 Masks: TypeAlias = Sequence[Picture] | np.ndarray | str | os.PathLike[str]
@@ -103,6 +103,7 @@ def fit_frames(
         chosen,
         mask_of=None if masks is None else _mask_reader(masks, clip.footage.count, shape),
         background=None if background is None else _background(background, shape),
+        threads=threads,
     )
 
     def tasks() -> Iterator[Callable[[], Fit | None]]:
@@ -111,21 +112,8 @@ def fit_frames(
             for number, sighting in enumerate(people):
                 yield partial(fit_sighting, sighting, own, (seed, index, number))
 
-    return clip.checked_lazily(filter(None, _in_order(tasks(), threads)))
-
-
-def _in_order(tasks: Iterable[Callable[[], Fit | None]], threads: int) -> Iterator[Fit | None]:
-    """Each task's result, with only a few tasks ahead, so that memory stays flat."""
-    if threads == 1:
-        yield from (task() for task in tasks)
-        return
-    with ThreadPoolExecutor(threads, "shapewalk-fit") as pool:
-        running: deque[Future[Fit | None]] = deque()
-        for task in tasks:
-            running.append(pool.submit(task))
-            if len(running) > threads:
-                yield running.popleft().result()
-        yield from (future.result() for future in running)
+    fits = beside(call, tasks(), threads if threads > 1 else 0)
+    return clip.checked_lazily(filter(None, fits))
 
 
 def _picture(picture: Picture, name: str) -> np.ndarray:

@@ -76,14 +76,13 @@ def fit_sighting(sighting: Sighting, options: FitOptions, seed: tuple[int, ...])
     when: dict[str, Any] = {"frame": frame.index, "time": frame.time}
     if options.refine:
         assert maps is not None
-        parts = outline(frame.image, sighting.plate, maps, mask=sighting.mask)
+        parts = outline(frame, sighting.plate, maps, mask=sighting.mask)
         if not parts:
             return None
         rows = np.zeros((len(VIEW_JOINTS), 5))
         rows[:, :2] = frame.displayed(maps.joints)
         rows[:, 2::2] = (NETWORK_SD_FACTOR * frame.scale * maps.joint_sd) ** 2
         joints = _sided(dict(zip(VIEW_JOINTS, rows, strict=True)), parts, maps.heading)
-        parts = {name: frame.displayed(polygon) for name, polygon in parts.items()}
         return Fit(parts=parts, joints=joints, heading=maps.heading, _source=problem, **when)
 
     posterior = problem.solve()

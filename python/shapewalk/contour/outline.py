@@ -1,5 +1,6 @@
 """The last refinement: part polygons whose union follows the person's edges, at any heading."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -12,6 +13,7 @@ from shapewalk.body.anatomy import (
     VIEW_JOINT_INDEX,
     VIEW_JOINTS,
 )
+from shapewalk.scene.frames import Frame
 from shapewalk.scene.part_maps import PartMaps
 from shapewalk.scene.plate import Plate, piece_of
 
@@ -66,23 +68,23 @@ _BONE_WEIGHTS = _bone_weights()
 
 
 def outline(
-    image: np.ndarray,
+    frame: Frame,
     plate: Plate | None,
     maps: PartMaps,
     *,
     mask: np.ndarray | None = None,
 ) -> dict[str, np.ndarray]:
-    """Each part's `(n, 2)` polygon in `image`, by name. The far arm is there only where it shows.
+    """Each part's `(n, 2)` polygon in the displayed picture, by name.
 
-    A part that something else hides keeps a plain shape along its bone. A `uint8` `mask` of 0 and
-    255, the size of the image, replaces the network's foreground, and then no part leaves it. The
-    result may be empty if there is no foreground at all.
+    The far arm is there only where it shows. A part that something else hides keeps a plain shape
+    along its bone. A `uint8` `mask` of 0 and 255, the size of the frame, replaces the network's
+    foreground, and then no part leaves it. The result may be empty if there is no foreground.
     """
     height = maps.box[3]
     step = max(height / (TALLEST_PX if mask is None else TALLEST_MASK_PX), 1)
     origin, size = _window(maps, step, mask)
     if mask is None:
-        field = _sharp_foreground(image, plate, maps, origin, step, size)
+        field = _sharp_foreground(frame.image, plate, maps, origin, step, size)
     else:
         field = piece_of(mask, origin, step, size) - np.float32(127.5)
 
@@ -93,14 +95,18 @@ def outline(
     bones[:, 6] = LEAST_INSIDE * (maps.seen[_PART_ENDS].min(axis=1) < 0.5) if mask is None else 0
     cell = 2 * maps.step
     x, y = (origin - maps.origin - maps.step / 2) / cell
-    polygons = _core.contour.part_polygons(
+    points, ends = _core.contour.part_polygons(
         field, maps.parts, x, y, step / cell, BONE_PULL * step / height, bones
     )
-    return {
-        name: polygon * step + origin
-        for name, polygon in zip(PART_NAMES, polygons, strict=True)
-        if len(polygon)
-    }
+    return named_polygons(PART_NAMES, frame.displayed(points * step + origin), ends)
+
+
+def named_polygons(
+    names: Sequence[str], points: np.ndarray, ends: Sequence[int]
+) -> dict[str, np.ndarray]:
+    """The polygons that lie one after another in `points`, but for the empty ones."""
+    spans = zip(names, (0, *ends), ends, strict=False)
+    return {name: points[start:end] for name, start, end in spans if start < end}
 
 
 def _window(

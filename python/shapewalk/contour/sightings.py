@@ -70,6 +70,7 @@ def in_frames(
     *,
     mask_of: Callable[[int], np.ndarray] | None = None,
     background: np.ndarray | None = None,
+    threads: int = 1,
 ) -> Iterator[Sighting]:
     """Each person in each frame. Masks and the background are the size of the displayed picture."""
     if mask_of:
@@ -81,8 +82,9 @@ def in_frames(
         yield from by_subtraction(frames, options, background)
     elif background is None:
         moments = with_plates(frames.read(max_pixels=WORKING_PIXELS))
-        for news in Linker(search_gap_s=SEARCH_GAP_S, history_s=0).follow(moments):
-            for seen in (last for trail, (last,) in news.readings.items() if trail.is_person):
+        linker = Linker(search_gap_s=SEARCH_GAP_S, history_s=0, threads=threads)
+        for news in linker.follow(moments):
+            for seen in (last for trail, (last,) in news.readings.items() if trail in news.people):
                 frame = seen.moment.frame
                 maps = read_again_mirrored(frame.image, seen.maps, seen.plate)
                 yield Sighting(frame=frame, box=maps.box, maps=maps, plate=seen.plate)

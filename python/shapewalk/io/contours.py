@@ -69,13 +69,14 @@ def read_contours(path: Path) -> Iterator[Body]:
 
 
 def _line(body: Body, timed: bool) -> bytes:
+    joints = _rounded(np.array(list(body.joints.values())), JOINT_DECIMALS)
     record = {
         "frame": body.frame,
         "time": round(body.time, 6) if timed else None,
         "track": body.track,
         "heading": round(float(body.heading), 1),
         "parts": {name: _rounded(part, OUTLINE_DECIMALS) for name, part in body.parts.items()},
-        "joints": {name: _rounded(joint, JOINT_DECIMALS) for name, joint in body.joints.items()},
+        "joints": dict(zip(body.joints, joints, strict=True)),
     }
     return orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
 

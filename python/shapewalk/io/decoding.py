@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from av.video.reformatter import ColorTrc, VideoReformatter
 
 from shapewalk.arguments import MAX_PIXELS, check_size
 from shapewalk.errors import InputError
-from shapewalk.io.footage import BrokenFootageError, Size
+from shapewalk.io.footage import BrokenFootageError, Decoded, Size
 
 # FFmpeg would show text as a film, and follow a playlist to other files.
 NOT_VIDEO = {"tty", "bin", "xbin", "adf", "idf", "concat", "hls", "dash"}
@@ -42,10 +43,11 @@ class VideoFile:
             fault = "not a video, or is damaged or cut short" if path.stat().st_size else "empty"
             raise InputError(f"{path} is {fault}.") from error
 
-    def frames(self, wanted: range, size: Size) -> Iterator[tuple[int, float | None, np.ndarray]]:
+    def frames(self, wanted: range, size: Size) -> Iterator[Decoded]:
         scaler, converter = VideoReformatter(), VideoReformatter()
         width, height = size[::-1] if self._transposed else size
-        for index, time, frame in self._numbered(wanted):
+
+        def picture(frame: av.VideoFrame) -> np.ndarray:
             if frame.format.name in ("yuv420p", "yuv420p10le"):  # Two steps are quicker than one.
                 frame = scaler.reformat(
                     frame, width, height, "yuv420p", interpolation="AREA", threads=1
@@ -58,7 +60,10 @@ class VideoFile:
                 image = cv2.flip(image, self._flip)
             if frame.color_trc == ColorTrc.SMPTE2084:
                 image = cv2.LUT(image, _PQ_TO_STANDARD)
-            yield index, time, image
+            return image
+
+        for index, time, frame in self._numbered(wanted):
+            yield index, time, partial(picture, frame)
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:

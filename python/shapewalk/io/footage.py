@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -14,6 +15,8 @@ from shapewalk.errors import InputError
 from shapewalk.io.images import images_in, read_image
 
 Size = tuple[int, int]  # width, height
+# A frame's number, its time, and what makes its BGR picture: work that a skipped frame is spared.
+Decoded = tuple[int, float | None, Callable[[], np.ndarray]]
 
 
 class BrokenFootageError(Exception):
@@ -29,8 +32,8 @@ class Footage(Protocol):
     times: np.ndarray | None  # Of each frame, in seconds from the first; None without timestamps.
     files: Sequence[Path]
 
-    def frames(self, wanted: range, size: Size) -> Iterator[tuple[int, float | None, np.ndarray]]:
-        """The number, time and BGR picture at `size` of each wanted frame."""
+    def frames(self, wanted: range, size: Size) -> Iterator[Decoded]:
+        """Each wanted frame."""
         ...
 
 
@@ -60,7 +63,7 @@ class Pictures:
             )
         return cls(longest, str(folder))
 
-    def frames(self, wanted: range, size: Size) -> Iterator[tuple[int, float | None, np.ndarray]]:
+    def frames(self, wanted: range, size: Size) -> Iterator[Decoded]:
         for index in range(wanted.start, min(wanted.stop, self.count)):
             try:
                 image = self._picture(index)
@@ -74,11 +77,14 @@ class Pictures:
                     f"{self.files[index] if self.files else f'Frame {index}'} is {width} × "
                     f"{height}, but the first frame is {self.size[0]} × {self.size[1]}."
                 )
-            if size != self.size:
-                image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-            yield index, None, image
+            yield index, None, partial(_resized, image, size)
 
     def _picture(self, index: int) -> np.ndarray:
         if self.files:
             return read_image(self.files[index])
         return bgr_image(self.pictures[index], f"frame {index}")
+
+
+def _resized(image: np.ndarray, size: Size) -> np.ndarray:
+    same = size == image.shape[1::-1]
+    return image if same else cv2.resize(image, size, interpolation=cv2.INTER_AREA)

@@ -22,6 +22,7 @@ Watcher: TypeAlias = Callable[[Iterator[Frame], int], Iterable[Frame]]
 
 NOMINAL_FPS = 25.0  # Paces the background model where no rate is known and none is reported.
 RATE_LIMITS = (0.01, 10_000.0)  # For fps and slowmo: time-lapse to a laboratory's fastest camera.
+LARGE_PIXELS = 1280 * 720  # Beyond this, decoding is most of the work.
 SKEW_PX = 0.1  # How far a reduced picture's height may be from its true proportion.
 
 
@@ -52,12 +53,10 @@ class Clip:
     def __len__(self) -> int:
         return min(self.wanted.stop, self.footage.count) - self.wanted.start
 
-    def read(self, *, max_pixels: int | None = None) -> Iterator[Frame]:
-        """Each frame once, in order, reduced if need be to at most `max_pixels` pixels."""
-        frames = self._frames(max_pixels)
-        if self.threads > 1 and self.footage.files:
-            frames = ahead(frames)
-        return iter(self.watcher(frames, len(self))) if self.watcher else frames
+    def read(self, *, max_pixels: int | None = None, every: int = 1) -> Iterator[Frame]:
+        """As `FrameSource.read`."""
+        frames = self._frames(max_pixels, (every - 0.5) / self.fps if every > 1 else 0)
+        return iter(self.watcher(frames, math.ceil(len(self) / every))) if self.watcher else frames
 
     def checked(self, results: Found) -> Found:
         """`results`, or a `CutShortError` that carries them if a pass found the video broken."""
@@ -70,7 +69,7 @@ class Clip:
         yield from results
         self.checked(None)
 
-    def _frames(self, max_pixels: int | None) -> Iterator[Frame]:
+    def _frames(self, max_pixels: int | None, gap_s: float) -> Iterator[Frame]:
         x, y, width, height = self.region
         size = _reduced(self.size, math.sqrt((max_pixels or math.inf) / (width * height)))
         scale = self.size[0] / size[0]
@@ -79,16 +78,21 @@ class Clip:
         crop = np.s_[:, :] if (width, height) == self.size else np.s_[top:bottom, left:right]
         origin = (left + 0.5) * scale - 0.5, (top + 0.5) * scale - 0.5
         first = self.wanted.start
-        time = (first - 1) / self.fps
+        time, last = (first - 1) / self.fps, -math.inf
+        # With only two threads, a third for small frames would just hold up the other two.
+        spare = self.threads > (1 if math.prod(self.size) > LARGE_PIXELS else 2)
+        decoded = ahead(self.footage.frames(self.wanted, size), spare and bool(self.footage.files))
         try:
-            for index, stamp, image in self.footage.frames(self.wanted, size):
+            for index, stamp, picture in decoded:
                 if not self.own_times:
                     time = index / self.fps
                 elif stamp is not None and (stamp / self.slowmo > time or index == first):
                     time = stamp / self.slowmo
                 else:  # The clock is missing or starts again, as in recordings joined end to end.
                     time += 1 / self.fps
-                yield Frame(index, time, np.ascontiguousarray(image[crop]), scale, origin)
+                if time - last > gap_s:
+                    last = time
+                    yield Frame(index, time, np.ascontiguousarray(picture()[crop]), scale, origin)
         except BrokenFootageError as error:
             time += 1 / self.fps
             message = f"{self.footage.name} is cut short or damaged at {time * self.slowmo:.2f} s."
@@ -114,7 +118,7 @@ def open_video(
     `fps` is needed where there are no timestamps, and overrides any that there are. `start` and
     `end` are seconds as a player counts them; frames keep their numbers and times. `slowmo` is
     how many times slower than life the video plays. `region` is `(x, y, width, height)` in the
-    displayed picture. With `threads` above 1, frames are decoded ahead on a second thread.
+    displayed picture. With `threads` to spare, frames are decoded ahead on one of them.
     """
     if isinstance(video, Clip):
         return video

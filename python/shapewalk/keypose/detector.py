@@ -1,7 +1,5 @@
 """Key poses from frames, by either preset."""
 
-from collections.abc import Callable
-
 from shapewalk.body.motion import turned
 from shapewalk.body.results import KeyPose
 from shapewalk.keypose.following import follow_walks
@@ -14,7 +12,7 @@ from shapewalk.keypose.templates import TemplateBank
 from shapewalk.scene.frames import FrameSource
 from shapewalk.scene.people import SAME_PERSON, overlap
 from shapewalk.scene.plate import with_plates
-from shapewalk.scene.threads import ahead, shared_map
+from shapewalk.scene.threads import shared_map
 
 FOLLOW_SPACING_S = 0.075  # Seven looks a step place its peak to within a frame.
 
@@ -27,10 +25,10 @@ RELATIVE_FACTOR, RELATIVE_MARGIN = 1.6, 0.3
 def detect_key_poses(frames: FrameSource, options: DetectOptions | None = None) -> list[KeyPose]:
     """Every key pose in a clip, in order of time."""
     options = options or DetectOptions()
-    with shared_map(options.threads) as each:
-        if options.follows:
-            detections = _followed(frames, options, each)
-        else:
+    if options.follows:
+        detections = _followed(frames, options)
+    else:
+        with shared_map(options.threads) as each:
             groups = suppress(SequenceSearch(frames, options, each).detections())
             detections = [between_frames(*group) for group in groups]
     limit = _max_cost(options)
@@ -47,10 +45,10 @@ def frames_needed(frames: FrameSource, options: DetectOptions) -> int:
     return round(span_s(frames, options) * frames.fps) + 1
 
 
-def _followed(frames: FrameSource, options: DetectOptions, each: Callable) -> list[Detection]:
+def _followed(frames: FrameSource, options: DetectOptions) -> list[Detection]:
     finder = StrideFinder(options.bank)
     moments = with_plates(spaced(frames, FOLLOW_SPACING_S, options.max_pixels))
-    walks = follow_walks(ahead(moments, options.threads > 1), options.templates, each)
+    walks = follow_walks(moments, options.templates, options.threads)
     found = [detection for walk in walks for detection in finder.detections(walk)]
     # A person who is lost and found again is traced back over the same stride.
     return [best for best, *_ in suppress(found, lambda a, b: overlap(a, b) > SAME_PERSON)]

@@ -1,6 +1,6 @@
 """Keeps the latest readings of each walker whom the templates and the part network follow."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -28,10 +28,10 @@ class Walk:
     judged_s: float = -np.inf  # Key poses have been sought up to this time.
 
 
-def follow_walks(moments: Iterable[Moment], bank: TemplateBank, each: Callable) -> Iterator[Walk]:
+def follow_walks(moments: Iterable[Moment], bank: TemplateBank, threads: int) -> Iterator[Walk]:
     """Every walk again at each moment that adds to it, and a last time when it has `ended`."""
     hints = TemplateHints(bank, 0.9 * SEARCH_GAP_S)
-    linker = Linker(hints=hints, search_gap_s=SEARCH_GAP_S, history_s=MEMORY_S, each=each)
+    linker = Linker(hints=hints, search_gap_s=SEARCH_GAP_S, history_s=MEMORY_S, threads=threads)
     walks: dict[Trail, Walk] = {}
     for news in linker.follow(moments):
         broken = [
@@ -42,12 +42,12 @@ def follow_walks(moments: Iterable[Moment], bank: TemplateBank, each: Callable) 
         for trail in broken + news.ended:
             walk = walks.pop(trail)
             walk.ended = True
-            yield from [walk] * trail.is_person
+            yield from [walk] * (trail in news.people)
         for trail, readings in news.readings.items():
             walk = walks.setdefault(trail, Walk())
             walk.readings += readings
             walk.leg_gaps += [_leg_gap(reading.maps) for reading in readings]
-            yield from [walk] * trail.is_person
+            yield from [walk] * (trail in news.people)
             old = sum(readings[-1].time - reading.time > MEMORY_S for reading in walk.readings)
             del walk.readings[:old], walk.leg_gaps[:old]
 

@@ -16,12 +16,8 @@ def spacing_s(frames: FrameSource, wanted_s: float) -> float:
 
 def spaced(frames: FrameSource, wanted_s: float, max_pixels: int) -> Iterator[Frame]:
     """Frames `spacing_s` apart, by their own times."""
-    least_s = spacing_s(frames, wanted_s) - 0.5 / frames.fps
-    last = -float("inf")
-    for frame in frames.read(max_pixels=max_pixels):
-        if frame.time - last > least_s and not frame.is_tiny:
-            last = frame.time
-            yield frame
+    every = round(spacing_s(frames, wanted_s) * frames.fps)
+    return (frame for frame in frames.read(max_pixels=max_pixels, every=every) if not frame.is_tiny)
 
 
 def windows(items: Iterable[Item], length: int) -> Iterator[list[Item]]:

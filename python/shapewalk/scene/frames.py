@@ -40,6 +40,9 @@ class FrameSource(Protocol):
         """The usual number of frames in a second. Only `Frame.time` is exact."""
         ...
 
-    def read(self, *, max_pixels: int | None = None) -> Iterator[Frame]:
-        """Each frame once, in order, reduced if need be to at most `max_pixels` pixels."""
+    def read(self, *, max_pixels: int | None = None, every: int = 1) -> Iterator[Frame]:
+        """The frames in order, reduced if need be to at most `max_pixels` pixels.
+
+        With `every` above 1, they are that many usual intervals apart, by their own times.
+        """
         ...

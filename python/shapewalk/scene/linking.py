@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from shapewalk.scene.camera import inverse
 from shapewalk.scene.follower import MAX_MISMATCH, Follower, Reading
 from shapewalk.scene.people import Box, Lookout, covered, is_apart
 from shapewalk.scene.plate import LOOKAHEAD_BYTES, Moment
+from shapewalk.scene.threads import beside, shared_map
 
 SEARCH_GAP_S = 0.2  # Between searches for newcomers, who are then followed back in time
 HISTORY_S = 1.5  # How far back
@@ -34,10 +36,6 @@ class Trail:
     opinions: int = 0
     next_opinion: float = -np.inf
 
-    @property
-    def is_person(self) -> bool:
-        return self.belief > MIN_BELIEF
-
     def add(self, reading: Reading) -> None:
         self.until = reading.time
         if reading.time >= self.next_opinion:
@@ -52,10 +50,11 @@ class News:
 
     readings: dict[Trail, list[Reading]]
     ended: list[Trail]
+    people: set[Trail]  # Those of either that are by now believed to be a person
 
 
 class Linker:
-    """Follows everybody through one clip. `each` is a `map`, which may use several threads."""
+    """Follows everybody through one clip. With several `threads`, it has one to itself."""
 
     def __init__(
         self,
@@ -63,9 +62,9 @@ class Linker:
         hints: Hints = lambda moments, known: (),
         search_gap_s: float = SEARCH_GAP_S,
         history_s: float = HISTORY_S,
-        each: Callable = map,
+        threads: int = 1,
     ) -> None:
-        self._hints, self._each = hints, each
+        self._hints, self._threads = hints, threads
         self._search_gap_s, self._history_s = search_gap_s, history_s
         self._lookout, self._next_search = Lookout(), -np.inf
         self._trails: list[Trail] = []
@@ -73,10 +72,11 @@ class Linker:
 
     def follow(self, moments: Iterable[Moment]) -> Iterator[News]:
         """The news of each moment, and then the end of every trail that is left."""
-        yield from map(self._step, moments)
-        yield News({}, self._trails)
+        with shared_map(self._threads) as each:
+            yield from beside(partial(self._step, each), moments, self._threads > 1)
+        yield _news({}, self._trails)
 
-    def _step(self, moment: Moment) -> News:
+    def _step(self, each: Callable, moment: Moment) -> News:
         frame = moment.frame
         while self._history and (
             frame.time - self._history[0][0].frame.time > self._history_s
@@ -89,7 +89,7 @@ class Linker:
         self._trails = [trail for trail in self._trails if trail not in ended]
 
         searching = frame.time >= self._next_search
-        found = self._look_for_each(moment, searching)
+        found = self._look_for_each(moment, searching, each)
         if searching and len(self._trails) < MAX_TRAILS:
             self._next_search = frame.time + 0.99 * self._search_gap_s
             found |= self._search(moment, found)
@@ -100,9 +100,11 @@ class Linker:
             readings[trail] = [*self._follow_back(trail, moment), reading]
             trail.add(reading)
         self._history.append((moment, [reading.maps.box for reading in found.values()]))
-        return News(readings, ended)
+        return _news(readings, ended)
 
-    def _look_for_each(self, moment: Moment, searching: bool) -> dict[Trail, Reading]:
+    def _look_for_each(
+        self, moment: Moment, searching: bool, each: Callable
+    ) -> dict[Trail, Reading]:
         """Look for each person where expected. Two that land on one body: the likelier keeps it."""
         sought = [
             trail
@@ -110,7 +112,7 @@ class Linker:
             if (searching or trail.follower.unseen_s < LOOK_AGAIN_S)
             and trail.follower.is_in(moment.frame.image)
         ]
-        looks = self._each(lambda trail: trail.follower.look(moment), sought)
+        looks = each(lambda trail: trail.follower.look(moment), sought)
         claims = [
             (look[0] + _doubt(trail.follower) - look[1].maps.person / 2, trail, look[1])
             for trail, look in zip(sought, looks, strict=True)
@@ -161,6 +163,10 @@ class Linker:
                 taken.append(look[1].maps.box)
                 earlier.append(look[1])
         return earlier[::-1]
+
+
+def _news(readings: dict[Trail, list[Reading]], ended: list[Trail]) -> News:
+    return News(readings, ended, {t for t in (*readings, *ended) if t.belief > MIN_BELIEF})
 
 
 def _doubt(follower: Follower) -> float:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from shapewalk import _core
 from shapewalk.scene.camera import STILL, CameraMotion, chain, inverse, moved
 from shapewalk.scene.frames import Frame
 
@@ -55,15 +56,14 @@ def piece_of(
     *,
     smooth: bool = True,
 ) -> np.ndarray:
-    """A picture whose pixel `(x, y)` shows `(x, y) * step + origin`; zero beyond the image."""
+    """A picture whose pixel `(x, y)` shows `(x, y) * step + origin` of a `uint8` image, or zero."""
     fine = min(math.ceil(step / SAMPLE_PX), 4) if smooth else 1  # Samples to a pixel's side
+    if motion is STILL:
+        return _core.network.crop(image, origin[0], origin[1], step, fine, *size)
     x, y = origin - step * (fine - 1) / (2 * fine)
     matrix = np.array([[step / fine, 0, x], [0, step / fine, y], [0, 0, 1]])
     flags, wide = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (size[0] * fine, size[1] * fine)
-    if motion is STILL:
-        piece = cv2.warpAffine(image, matrix[:2], wide, flags=flags)
-    else:
-        piece = cv2.warpPerspective(image, motion @ matrix, wide, flags=flags)
+    piece = cv2.warpPerspective(image, motion @ matrix, wide, flags=flags)
     return piece if fine == 1 else cv2.resize(piece, size, interpolation=cv2.INTER_AREA)
 
 

@@ -2,28 +2,44 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import repeat, takewhile
 from typing import TypeVar
 
 Item = TypeVar("Item")
-AHEAD = 8  # Items; enough to ride out a slow key frame or a new plate.
+Result = TypeVar("Result")
+# Items in flight: enough to ride out a search or a new plate, and a slow key frame.
+BESIDE, AHEAD = 16, 6
+
+
+def beside(
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int, depth: int = BESIDE
+) -> Iterator[Result]:
+    """`map`, on this many other threads, while this one makes the items and uses the results.
+
+    One worker takes the items strictly in turn.
+    """
+    if not workers:
+        yield from map(work, items)
+        return
+    pool = ThreadPoolExecutor(workers, "shapewalk")
+    try:
+        coming: deque[Future[Result]] = deque()
+        for item in items:
+            coming.append(pool.submit(work, item))
+            if len(coming) >= depth + workers:
+                yield coming.popleft().result()
+        while coming:
+            yield coming.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def ahead(items: Iterable[Item], wanted: bool = True) -> Iterator[Item]:
     """The same items, made a little ahead of their use on another thread if that is `wanted`."""
-    if not wanted:
-        yield from items
-        return
-    stream = iter(items)
-    pool = ThreadPoolExecutor(1, "shapewalk-ahead")
-    try:
-        coming = deque(pool.submit(next, stream, None) for _ in range(AHEAD))
-        while (item := coming.popleft().result()) is not None:
-            coming.append(pool.submit(next, stream, None))
-            yield item
-    finally:
-        pool.shutdown(cancel_futures=True)
+    made = beside(lambda stream: next(stream, None), repeat(iter(items)), wanted, AHEAD)
+    yield from takewhile(lambda item: item is not None, made)
 
 
 @contextmanager

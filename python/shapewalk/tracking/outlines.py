@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Self, overload
 
 import numpy as np
 
 from shapewalk.body.anatomy import JOINTS, PART_NAMES
 from shapewalk.body.results import Body, JointPaths
+from shapewalk.contour.outline import named_polygons
 from shapewalk.scene.network_layout import PARTS_EXCHANGED
 
 _LEGS_EXCHANGED = [PART_NAMES[n] for n in PARTS_EXCHANGED]
+_NO_POINTS = np.empty((0, 2))
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -24,20 +27,19 @@ class Outline:
 
     @classmethod
     def of(cls, parts: Mapping[str, np.ndarray]) -> Self:
-        polygons = [parts.get(name, np.empty((0, 2))) for name in PART_NAMES]
+        polygons = [parts.get(name, _NO_POINTS) for name in PART_NAMES]
         points = np.concatenate(polygons)
         corner = points.min(axis=0)
         step_px = max(float((points - corner).max()), 1) / 65535
-        ends = tuple(np.cumsum([len(polygon) for polygon in polygons]).tolist())
+        ends = tuple(accumulate(map(len, polygons)))
         steps = np.rint((points - corner) / step_px).astype(np.uint16)
         return cls(steps, ends, tuple(corner.tolist()), step_px)
 
     def parts(self, shift: np.ndarray, *, exchanged: bool) -> dict[str, np.ndarray]:
         """The polygons, moved by `shift`, and with the legs' names exchanged if asked."""
         points = self.steps * self.step_px + (self.corner + shift)
-        names = _LEGS_EXCHANGED if exchanged else PART_NAMES
-        spans = dict(zip(names, zip((0, *self.ends), self.ends, strict=False), strict=True))
-        return {name: points[slice(*spans[name])] for name in PART_NAMES if np.ptp(spans[name])}
+        parts = named_polygons(_LEGS_EXCHANGED if exchanged else PART_NAMES, points, self.ends)
+        return {name: parts[name] for name in PART_NAMES if name in parts}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -30,7 +30,7 @@ class Sighting:
 def sighting_of(reading: Reading) -> Sighting | None:
     """Fit the outline. There is none if no pixel shows the person."""
     frame, maps = reading.moment.frame, reading.maps
-    parts = outline(frame.image, reading.plate, maps)
+    parts = outline(frame, reading.plate, maps)
     if not parts:
         return None
     size = np.array(frame.image.shape[1::-1])
@@ -39,7 +39,7 @@ def sighting_of(reading: Reading) -> Sighting | None:
     return Sighting(
         frame=frame.index,
         time=frame.time,
-        outline=Outline.of({name: frame.displayed(part) for name, part in parts.items()}),
+        outline=Outline.of(parts),
         box=(float(x), float(y), maps.box[2] * frame.scale, maps.box[3] * frame.scale),
         joints=frame.displayed(maps.joints).astype(np.float32),
         joint_sd=(maps.joint_sd * frame.scale).astype(np.float32),

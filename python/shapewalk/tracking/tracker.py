@@ -13,7 +13,6 @@ from shapewalk.scene.frames import FrameSource
 from shapewalk.scene.linking import Linker, Trail
 from shapewalk.scene.people import WORKING_PIXELS
 from shapewalk.scene.plate import with_plates
-from shapewalk.scene.threads import ahead, shared_map
 from shapewalk.tracking.key_poses import widest_moments
 from shapewalk.tracking.outlines import Bodies
 from shapewalk.tracking.paths import joint_paths
@@ -40,22 +39,18 @@ def follow_people(frames: FrameSource, *, threads: int = 1) -> Iterator[Track]:
 def _sightings_of_each(
     frames: FrameSource, timeline: Timeline, threads: int
 ) -> Iterator[list[Sighting]]:
-    moments = ahead(
-        with_plates(timeline.thinned(frames.read(max_pixels=WORKING_PIXELS))), threads > 1
-    )
+    moments = with_plates(timeline.thinned(frames.read(max_pixels=WORKING_PIXELS)))
+    linker = Linker(hints=TemplateHints(shipped_templates(), TEMPLATE_GAP_S), threads=threads)
     trails: dict[Trail, list[Sighting]] = {}
-    ended: set[Trail] = set()
-    with shared_map(threads) as each:
-        linker = Linker(hints=TemplateHints(shipped_templates(), TEMPLATE_GAP_S), each=each)
-        for news in ahead(linker.follow(timeline.watched(moments)), threads > 1):
-            for trail, readings in news.readings.items():
-                trails.setdefault(trail, []).extend(filter(None, map(sighting_of, readings)))
-            ended.update(news.ended)
-            while trails and (first := next(iter(trails))) in ended:
-                ended.remove(first)
-                sightings = trails.pop(first)
-                if first.is_person:
-                    yield sightings
+    ended: dict[Trail, bool] = {}  # Whether each was a person
+    for news in linker.follow(timeline.watched(moments)):
+        for trail, readings in news.readings.items():
+            trails.setdefault(trail, []).extend(filter(None, map(sighting_of, readings)))
+        ended |= {trail: trail in news.people for trail in news.ended}
+        while trails and (first := next(iter(trails))) in ended:
+            sightings = trails.pop(first)
+            if ended.pop(first):
+                yield sightings
 
 
 def _lasts(sightings: Sequence[Sighting]) -> bool:

@@ -92,7 +92,8 @@ class Clip:
                     time += 1 / self.fps
                 if time - last > gap_s:
                     last = time
-                    yield Frame(index, time, np.ascontiguousarray(picture()[crop]), scale, origin)
+                    # Frames are kept for seconds, and FFmpeg's own buffers would fragment the heap.
+                    yield Frame(index, time, picture()[crop].copy(), scale, origin)
         except BrokenFootageError as error:
             time += 1 / self.fps
             message = f"{self.footage.name} is cut short or damaged at {time * self.slowmo:.2f} s."

@@ -35,12 +35,13 @@ MARGIN = 0.06  # Around the network's box, in heights
 BONE_PULL = 25.0  # Logits lost for a height's distance from a part's bone
 LEAST_FAR_ARM = 0.0008  # The area, in squared heights, at which a part of the far arm shows
 LEAST_INSIDE = 0.5  # A hidden part with less of its core in the foreground is drawn whole.
+HAND = 0.62  # How far the forearm's bone goes on past the wrist, in forearms
 # The radius, in heights, that each part has on any adult; it keeps this where it is covered.
 CORE_RADII = {
     "head": 0.02,
     "torso": 0.05,
-    "upper_arm": 0.017,
-    "forearm": 0.012,
+    "upper_arm": 0.022,
+    "forearm": 0.016,
     "thigh": 0.034,
     "shank": 0.02,
     "foot": 0.012,
@@ -57,8 +58,10 @@ def _bone_weights() -> np.ndarray:
     ends = {part.name: (joint[part.start], joint[part.end]) for part in PARTS}
     neck, pelvis = joint["neck"], (joint["near_hip"] + joint["far_hip"]) / 2
     ends["torso"] = (0.8 * neck + 0.2 * pelvis, 0.05 * neck + 0.95 * pelvis)
-    for depth in ("near", "far"):  # Heel and toe lie on the sole, and a bone lies inside.
-        ankle = joint[f"{depth}_ankle"]
+    for depth in ("near", "far"):
+        elbow, wrist = ends[f"{depth}_forearm"]
+        ends[f"{depth}_forearm"] = (elbow, wrist + HAND * (wrist - elbow))
+        ankle = joint[f"{depth}_ankle"]  # Heel and toe lie on the sole, and a bone lies inside.
         heel, toe = ends[f"{depth}_foot"]
         ends[f"{depth}_foot"] = (0.5 * heel + 0.5 * ankle, 0.8 * toe + 0.2 * ankle)
     return np.concatenate(list(ends.values()))

@@ -73,3 +73,14 @@ def test_a_peak_is_the_vote_of_the_cells_round_the_hottest(each_instruction_set,
         variances = 2 * np.exp(2 * said[:, 2:].clip(-4, 2)) + (votes - weights @ votes) ** 2
         spread = np.sqrt(weights @ variances) * heat.sum() / heat[y, x].sum()
         np.testing.assert_allclose(peak, [*weights @ votes, *spread], rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{0: np.zeros((0, 4), np.uint8)}, {0: np.zeros((4, 4, 5), np.uint8)}, {1: np.nan}, {2: 1e30},
+     {3: 0}, {3: np.inf}, {4: 0}, {4: 5}, {5: 0}, {6: -1}],
+)  # fmt: skip
+def test_a_crop_that_makes_no_sense_is_refused(change):
+    arguments = dict(enumerate((np.zeros((4, 4), np.uint8), 0, 0, 1, 1, 2, 2))) | change
+    with pytest.raises(ValueError, match=r"shape|size|finite|range"):
+        _core.network.crop(*arguments.values())

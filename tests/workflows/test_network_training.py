@@ -30,6 +30,16 @@ def test_the_core_computes_what_was_trained(tmp_path):
     assert maps.person == pytest.approx(whole[..., layout.PERSON].mean(), abs=0.01)
 
 
+def test_resumed_weights_say_what_the_saved_ones_did():
+    torch.manual_seed(0)
+    first, second, inputs = model.Trainee(), model.Trainee(), torch.randn(32, 128, 96, 8)
+    first(inputs)
+    second.resume(first.arrays(), inputs)
+    with torch.no_grad():
+        for saved, resumed in zip(first.eval()(inputs), second(inputs), strict=True):
+            assert (saved - resumed).abs().max() < 0.03 * saved.abs().max()  # Half floats
+
+
 def test_weights_of_another_shape_are_refused(tmp_path):
     arrays = model.Trainee().arrays() | {"mix8_weights": np.zeros((3, 3, 64, 32))}
     write_model(tmp_path / "network.npz", "network", arrays)

@@ -112,7 +112,7 @@ def fit_frames(
             for number, sighting in enumerate(people):
                 yield partial(fit_sighting, sighting, own, (seed, index, number))
 
-    fits = beside(call, tasks(), threads if threads > 1 else 0)
+    fits = beside(call, tasks(), threads if threads > 1 else 0, depth=2)  # A sweep is large.
     return clip.checked_lazily(filter(None, fits))
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from shapewalk.gait import signals
+
 REACH = 4  # Standard deviations of the window
 CHUNK = 256  # Frames at a time, so that memory stays flat
 OUTLIER_SD = 2.5
@@ -31,12 +33,9 @@ def local_mean(
     times: np.ndarray, values: np.ndarray, wanted: np.ndarray, width_s: float
 ) -> np.ndarray:
     """The Gaussian-weighted mean of `values` `(n, …)` around each wanted time."""
-    flat = values.reshape(len(times), -1)
-    means = [
-        window @ flat[near] / window.sum(axis=1, keepdims=True)
-        for near, _, window in _windows(times, wanted, width_s)
-    ]
-    return np.concatenate(means).reshape(len(wanted), *values.shape[1:])
+    return np.apply_along_axis(
+        lambda each: np.interp(wanted, times, signals.smoothed(times, each, width_s)), 0, values
+    )
 
 
 def _local_parabola(

@@ -20,5 +20,5 @@ def test_one_wild_frame_is_passed_over():
     assert abs(smoothed(times, values, np.ones(30), times, 0.05)).max() < 2
 
 
-def test_a_mean_far_from_every_frame_is_that_of_the_nearest():
-    assert local_mean(np.array([0.0, 9]), np.array([1.0, 5]), np.array([8.0]), 0.05) == [5]
+def test_a_mean_in_a_gap_lies_on_the_line_across_it():
+    assert local_mean(np.array([0.0, 8]), np.array([1.0, 5]), np.array([6.0]), 0.05) == [4]

@@ -1,5 +1,6 @@
 import pickle
 import struct
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import av
@@ -55,7 +56,9 @@ def assert_shows(video, frames=FRAMES, times=TIMES, **options):
     ids=str,
 )
 def test_every_codec_and_container_gives_the_same_frames(tmp_path, name, settings):
-    assert_shows(encode(tmp_path / name, FRAMES, **settings))
+    # As root, SVT-AV1 gives the thread that calls it real-time priority, for good.
+    with ThreadPoolExecutor(1) as apart:
+        assert_shows(apart.submit(encode, tmp_path / name, FRAMES, **settings).result())
 
 
 @pytest.mark.parametrize("quarters", range(4))

@@ -13,7 +13,7 @@ from shapewalk.scene.background import BackgroundModel, blobs
 from shapewalk.scene.camera import STILL
 from shapewalk.scene.colour import back_projected_mask
 from shapewalk.scene.frames import Frame, FrameSource
-from shapewalk.scene.linking import Linker
+from shapewalk.scene.linking import Linker, in_hindsight
 from shapewalk.scene.part_maps import PartMaps
 from shapewalk.scene.part_network import read_again_mirrored
 from shapewalk.scene.people import (
@@ -83,11 +83,10 @@ def in_frames(
     elif background is None:
         moments = with_plates(frames.read(max_pixels=WORKING_PIXELS))
         linker = Linker(search_gap_s=SEARCH_GAP_S, history_s=0, threads=threads)
-        for news in linker.follow(moments):
-            for seen in (last for trail, (last,) in news.readings.items() if trail in news.people):
-                frame = seen.moment.frame
-                maps = read_again_mirrored(frame.image, seen.maps, seen.plate)
-                yield Sighting(frame=frame, box=maps.box, maps=maps, plate=seen.plate)
+        for seen in in_hindsight(linker.follow(moments)):
+            frame = seen.moment.frame
+            maps = read_again_mirrored(frame.image, seen.maps, seen.plate)
+            yield Sighting(frame=frame, box=maps.box, maps=maps, plate=seen.plate)
     else:
         plate = None
         for frame in frames.read(max_pixels=WORKING_PIXELS):

@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,7 +20,8 @@ HISTORY_S = 1.5  # How far back
 LOOK_AGAIN_S = 0.3  # After this long unseen, a person is only looked for with each search.
 PATIENCE_S = 2.0  # After this long, their trail ends. Passing behind someone takes about 1 s.
 OPINION_GAP_S = 0.07  # Second opinions start this far apart, and grow rarer.
-MIN_BELIEF = 2.0  # Log odds. In the training clips, animals stay under 1 and people over 3.
+MIN_BELIEF = 2.0  # Log odds. In the training clips, animals stay under 1.5 and people over 4.
+HINDSIGHT = 48  # Frames. From some angles, an animal passes for a person for over a second.
 HIDDEN_SHARE = 0.7  # Of a box. Going back in time, only the boxes of the others are known.
 MAX_TRAILS = 64  # At once. In a denser crowd, nobody's legs show.
 
@@ -163,6 +166,18 @@ class Linker:
                 taken.append(look[1].maps.box)
                 earlier.append(look[1])
         return earlier[::-1]
+
+
+def in_hindsight(stream: Iterable[News]) -> Iterator[Reading]:
+    """The readings of people, held back until later opinions have had their say."""
+    waiting: deque[News] = deque()
+    is_person: WeakKeyDictionary[Trail, bool] = WeakKeyDictionary()
+    for news in chain(stream, [_news({}, [])] * HINDSIGHT):
+        is_person.update({trail: trail in news.people for trail in news.readings})
+        waiting.append(news)
+        if len(waiting) > HINDSIGHT:
+            for trail, readings in waiting.popleft().readings.items():
+                yield from readings * is_person[trail]
 
 
 def _news(readings: dict[Trail, list[Reading]], ended: list[Trail]) -> News:

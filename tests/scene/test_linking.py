@@ -1,0 +1,10 @@
+from shapewalk.scene.linking import HINDSIGHT, News, Trail, in_hindsight
+
+
+def test_readings_are_judged_by_what_is_believed_later():
+    person, animal = Trail(None), Trail(None)
+    frames = range(3 * HINDSIGHT)
+    stream = (
+        News({person: [n], animal: [-1]}, [], {animal if n < HINDSIGHT else person}) for n in frames
+    )
+    assert list(in_hindsight(stream)) == list(frames)

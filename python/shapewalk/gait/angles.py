@@ -1,13 +1,16 @@
 """The angles of a leg in each frame, with the joints' covariances carried through."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import isnan
+from typing import overload
 
 import numpy as np
 
 from shapewalk.body.anatomy import JOINT_INDEX, SIDES
 from shapewalk.gait.side_view import SideView
 from shapewalk.gait.signals import ratio
-from shapewalk.gait.tables import ANGLES, Reason
+from shapewalk.gait.tables import ANGLE_COLUMNS, ANGLES, Reason, Row, worded
 
 MAX_SD_DEG = 15  # A quarter of a knee's range: a vaguer angle says nothing about gait.
 
@@ -19,6 +22,33 @@ class LegAngles:
     degrees: np.ndarray
     sd: np.ndarray
     reasons: list[tuple[Reason, ...]]
+
+
+@dataclass(frozen=True, eq=False)
+class AngleRows(Sequence[Row]):
+    """A row for each frame and side, made when it is asked for: a long walk has very many."""
+
+    track: int | None
+    frames: np.ndarray
+    times: np.ndarray
+    legs: Mapping[str, LegAngles]
+
+    def __len__(self) -> int:
+        return len(SIDES) * len(self.frames)
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+        if isinstance(index, slice):
+            return [self[n] for n in range(len(self))[index]]
+        at, side = divmod(index, len(SIDES))
+        leg = self.legs[SIDES[side]]
+        pairs = zip(leg.degrees[at].tolist(), leg.sd[at].tolist(), strict=True)
+        cells = [None if isnan(value) else value for pair in pairs for value in pair]
+        head = self.track, self.frames.item(at), self.times.item(at), SIDES[side]
+        return dict(zip(ANGLE_COLUMNS, (*head, *cells, worded(leg.reasons[at])), strict=True))
 
 
 def leg_angles(view: SideView, side: str) -> LegAngles:

@@ -1,7 +1,7 @@
 """From one person's joint paths to the rows of the gait tables."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,13 +9,12 @@ import numpy as np
 from shapewalk.body.anatomy import SIDES
 from shapewalk.body.results import Drawable, JointPaths
 from shapewalk.errors import InputError
-from shapewalk.gait.angles import LegAngles, leg_angles
+from shapewalk.gait.angles import AngleRows, LegAngles, leg_angles
 from shapewalk.gait.crossings import checked_view
 from shapewalk.gait.cycles import Curve, cycle_measures, cycles_of, mean_curves
 from shapewalk.gait.steps import Step, cadence_fault, find_steps
 from shapewalk.gait.summary import LENGTHS, TIMES, Mean, mean_of, step_means, symmetry
 from shapewalk.gait.tables import (
-    ANGLE_COLUMNS,
     COMPARED,
     CYCLE_MEASURES,
     MEANS,
@@ -96,7 +95,7 @@ def measure_gait(
     return Gait(
         track=track,
         length_unit=unit,
-        angles=list(_angle_rows(paths, legs, track)),
+        angles=AngleRows(track, paths.frames, paths.times, legs),
         steps=[_step_row(step, unit, track) for step in steps],
         summary=summary,
         curves=curves,
@@ -130,19 +129,6 @@ def _summary_cells(own: Mapping[str, Mean], other: Mapping[str, Mean]) -> Row:
     for name in COMPARED:
         cells[f"{name}_symmetry"], cells[f"{name}_symmetry_se"] = symmetry(own[name], other[name])
     return {name: cell(value) for name, value in cells.items()}
-
-
-def _angle_rows(
-    paths: JointPaths, legs: Mapping[str, LegAngles], track: int | None
-) -> Iterator[Row]:
-    cells = {}
-    for side, leg in legs.items():
-        paired = np.stack([leg.degrees, leg.sd], axis=2).reshape(len(leg.reasons), -1)
-        cells[side] = np.where(np.isnan(paired), np.array(None), paired).tolist()
-    for index, moment in enumerate(zip(paths.frames.tolist(), paths.times.tolist(), strict=True)):
-        for side, leg in legs.items():
-            row = (track, *moment, side, *cells[side][index], worded(leg.reasons[index]))
-            yield dict(zip(ANGLE_COLUMNS, row, strict=True))
 
 
 def _step_row(step: Step, unit: str, track: int | None) -> Row:

@@ -1,13 +1,13 @@
 """The angles of a leg in each frame, with the joints' covariances carried through."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import isnan
-from typing import overload
 
 import numpy as np
 
 from shapewalk.body.anatomy import JOINT_INDEX, SIDES
+from shapewalk.body.lazy import LazySequence
 from shapewalk.gait.side_view import SideView
 from shapewalk.gait.signals import ratio
 from shapewalk.gait.tables import ANGLE_COLUMNS, ANGLES, Reason, Row, worded
@@ -25,8 +25,8 @@ class LegAngles:
 
 
 @dataclass(frozen=True, eq=False)
-class AngleRows(Sequence[Row]):
-    """A row for each frame and side, made when it is asked for: a long walk has very many."""
+class AngleRows(LazySequence[Row]):
+    """A row for each frame and side."""
 
     track: int | None
     frames: np.ndarray
@@ -36,13 +36,7 @@ class AngleRows(Sequence[Row]):
     def __len__(self) -> int:
         return len(SIDES) * len(self.frames)
 
-    @overload
-    def __getitem__(self, index: int) -> Row: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Row]: ...
-    def __getitem__(self, index: int | slice) -> Row | list[Row]:
-        if isinstance(index, slice):
-            return [self[n] for n in range(len(self))[index]]
+    def _item(self, index: int) -> Row:
         at, side = divmod(index, len(SIDES))
         leg = self.legs[SIDES[side]]
         pairs = zip(leg.degrees[at].tolist(), leg.sd[at].tolist(), strict=True)

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Self, overload
+from typing import Self
 
 import numpy as np
 
 from shapewalk.body.anatomy import JOINTS, PART_NAMES
+from shapewalk.body.lazy import LazySequence
 from shapewalk.body.results import Body, JointPaths
 from shapewalk.contour.outline import named_polygons
 from shapewalk.scene.network_layout import PARTS_EXCHANGED
@@ -43,7 +44,7 @@ class Outline:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Bodies(Sequence[Body]):
+class Bodies(LazySequence[Body]):
     """A body for each frame of `paths`, unpacked when it is asked for."""
 
     track: int
@@ -55,13 +56,7 @@ class Bodies(Sequence[Body]):
     def __len__(self) -> int:
         return len(self.outlines)
 
-    @overload
-    def __getitem__(self, index: int) -> Body: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Body]: ...
-    def __getitem__(self, index: int | slice) -> Body | list[Body]:
-        if isinstance(index, slice):
-            return [self[n] for n in range(len(self))[index]]
+    def _item(self, index: int) -> Body:
         paths = self.paths
         covariances = paths.covariances[index].reshape(-1, 4)[:, [0, 1, 3]]
         joints = np.concatenate([paths.positions[index], covariances], axis=1)

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import shapewalk as sw
-from shapewalk.contour.outline import outline
+from shapewalk.network.inference import read_parts
+from shapewalk.network.outline import outline
 from shapewalk.scene.frames import Frame
-from shapewalk.scene.part_network import read_parts
 from shapewalk.scene.plate import Plate
 
 scenes = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "contour_scenes.py"))

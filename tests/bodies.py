@@ -3,8 +3,8 @@
 import numpy as np
 
 from shapewalk.body.anatomy import JOINTS
-from shapewalk.body.results import Body, JointPaths, KeyPose
-from shapewalk.tracking.track import Track
+from shapewalk.results import Body, JointPaths, KeyPose
+from shapewalk.tracks import Track
 
 
 def square(x, y, side):
@@ -41,6 +41,7 @@ def a_track(number, frames):
         headings=np.zeros(len(frames)),
         side_confidence=np.ones(len(frames)),
         to_still=np.tile(np.eye(3), (len(frames), 1, 1)),
+        size=(640, 480),
     )
     bodies = [a_body(frame, number) for frame in frames]
     return Track(

@@ -17,7 +17,7 @@ from shapewalk.body.camera import Pinhole
 from shapewalk.body.figure import Figure
 from shapewalk.body.render import render
 from shapewalk.body.walker import Walker
-from shapewalk.workflows.evaluate_contours import filled
+from shapewalk.workflows.evaluation.contours import filled
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 SIZE = (400, 260)

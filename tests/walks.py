@@ -8,9 +8,9 @@ from shapewalk.body.anatomy import JOINTS, OTHER_HALF_LABEL, PART_NAMES, near_si
 from shapewalk.body.camera import Pinhole
 from shapewalk.body.figure import Figure
 from shapewalk.body.motion import centred, middle, turned
-from shapewalk.body.results import Body, JointPaths
 from shapewalk.body.walker import Walker
-from shapewalk.tracking.track import Track
+from shapewalk.results import Body, JointPaths
+from shapewalk.tracks import Track
 from shapewalk.workflows.rendered_scenes import Actor, RenderedScene
 
 HEIGHT_PX = 200
@@ -30,6 +30,7 @@ def paths_of(times, positions, headings=0.0, noise_px=0.0, seed=0):
         headings=np.broadcast_to(headings, count) % 360,
         side_confidence=np.ones(count),
         to_still=np.tile(np.eye(3), (count, 1, 1)),
+        size=(640, 480),
     )
 
 

@@ -6,9 +6,9 @@ import pytest
 
 import shapewalk as sw
 from contour_scenes import BACKGROUND, compiled_depth_cue, example, picture
-from shapewalk.body.results import Body
+from shapewalk.results import Body
 from shapewalk.view.shapes import draw_steps
-from shapewalk.workflows.evaluate_contours import filled
+from shapewalk.workflows.evaluation.contours import filled
 
 QUICK = {"preset": "published", "particles": 2000}
 TIMES = np.arange(0.2, 2.25, 0.1).round(1).tolist()

@@ -11,7 +11,7 @@ from shapewalk.keypose import search_moment
 from shapewalk.keypose.templates import shipped_templates
 from shapewalk.scene.camera import STILL
 from shapewalk.scene.edges import Neighbour
-from shapewalk.scene.people import overlap
+from shapewalk.tracking.people import overlap
 from shapewalk.workflows.rendered_scenes import Actor, RenderedScene
 
 MARGIN_S = 0.2  # A stride this near to either end of a clip may go unseen.

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from shapewalk.scene.camera import STILL
 from shapewalk.scene.frames import Frame
-from shapewalk.scene.plate import SAMPLE_PX, piece_of, with_plates
+from shapewalk.scene.plate import SAMPLE_PX, crop, with_plates
 
 WORLD = cv2.GaussianBlur(
     np.random.default_rng(0).integers(0, 256, (120, 400, 3), np.uint8), (0, 0), 1.5
@@ -39,7 +39,7 @@ def test_one_frame_knows_no_background():
 @pytest.mark.parametrize("motion", [STILL, np.eye(3)])
 def test_a_piece_keeps_pixel_centres(step, motion):
     ramp = np.tile(20 * np.arange(13, dtype=np.uint8), (60, 1))
-    piece = piece_of(ramp, np.array([2.25, 30]), step, (3, 8), motion)
+    piece = crop(ramp, np.array([2.25, 30]), step, (3, 8), motion)
     np.testing.assert_allclose(piece[3] / 20, 2.25 + step * np.arange(3), atol=0.04)  # Rounding
 
 
@@ -63,4 +63,4 @@ def test_a_piece_is_the_mean_of_bilinear_samples(
 
     across, down = weights(origin[0], size[0], 37), weights(origin[1], size[1], 23)
     expected = np.einsum("jy,ix,yx...->ji...", down, across, image)
-    np.testing.assert_allclose(piece_of(image, np.array(origin), step, size), expected, atol=0.51)
+    np.testing.assert_allclose(crop(image, np.array(origin), step, size), expected, atol=0.51)

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 import pytest
 
-from shapewalk.body.results import KeyPose
 from shapewalk.body.walker import Walker
+from shapewalk.results import KeyPose
 from shapewalk.scene.frames import Frame
 from shapewalk.view.filmstrip import Filmstrips, Still
 from shapewalk.view.report import write_report

@@ -9,9 +9,9 @@ from distributed import Client, LocalCluster
 from footage import cut, encode, grainy, numbered_frames
 from shapewalk.errors import InputError
 from shapewalk.io.tables import read_table
-from shapewalk.workflows.batch import run_batch
-from shapewalk.workflows.batch_plan import plan
-from shapewalk.workflows.cluster import connected
+from shapewalk.workflows.batch.cluster import connected
+from shapewalk.workflows.batch.plan import plan
+from shapewalk.workflows.batch.running import run_batch
 from shapewalk.workflows.job import Job
 from shapewalk.workflows.track_run import track_into
 from stand_ins import quick_task, walkers

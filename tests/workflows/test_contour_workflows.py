@@ -12,7 +12,7 @@ import shapewalk as sw
 from contour_scenes import picture
 from shapewalk.cli import fit, train_contour
 from shapewalk.scene.colour import SkinModel
-from shapewalk.workflows.evaluate_contours import ROWS, TABLE, boundary_errors, evaluate_contours
+from shapewalk.workflows.evaluation.contours import ROWS, TABLE, boundary_errors, evaluate_contours
 from shapewalk.workflows.scenes import read_scenes
 
 

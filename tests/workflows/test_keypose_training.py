@@ -14,7 +14,11 @@ from shapewalk.keypose.relevance import Relevance
 from shapewalk.keypose.rendering import BankOptions, render_bank, widest_strides
 from shapewalk.keypose.templates import TemplateBank, shipped_templates
 from shapewalk.models import read_model, write_model
-from shapewalk.workflows.evaluate_keyposes import CURVES_PICTURE, CURVES_TABLE, evaluate_key_poses
+from shapewalk.workflows.evaluation.key_poses import (
+    CURVES_PICTURE,
+    CURVES_TABLE,
+    evaluate_key_poses,
+)
 from shapewalk.workflows.rendered_scenes import Actor, RenderedScene
 from shapewalk.workflows.scenes import read_scenes
 from shapewalk.workflows.train_relevance import relevance_examples

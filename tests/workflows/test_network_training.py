@@ -6,13 +6,13 @@ from shapewalk.body.motion import Motion
 from shapewalk.body.walker import Walker
 from shapewalk.errors import InputError
 from shapewalk.models import write_model
-from shapewalk.scene import network_layout as layout
-from shapewalk.scene.part_network import PartNetwork
+from shapewalk.network import layout
+from shapewalk.network.inference import PartNetwork
 from shapewalk.workflows.rendered_scenes import Actor, RenderedScene
 from shapewalk.workflows.scenes import read_scenes
 
 torch = pytest.importorskip("torch")
-from shapewalk.workflows.network import backdrops, model, training  # noqa: E402
+from shapewalk.workflows.train_network import backdrops, model, training  # noqa: E402
 
 IMAGE = np.random.default_rng(0).integers(0, 256, (128, 96, 3), np.uint8)
 WHOLE_IMAGE = (0, 11, 96, layout.PERSON_PX)
@@ -20,7 +20,7 @@ WHOLE_IMAGE = (0, 11, 96, layout.PERSON_PX)
 
 def test_the_core_computes_what_was_trained(tmp_path):
     torch.manual_seed(0)
-    trainee = model.Trainee()
+    trainee = model.Network()
     inputs = torch.from_numpy(layout.network_input(IMAGE, np.zeros((128, 96, 4), np.uint8)))[None]
     trainee(inputs.repeat(2, 1, 1, 1))  # So that the normalisations have something to fold in
     pixels, _, whole = (head[0].detach().numpy() for head in trainee.eval()(inputs))
@@ -32,7 +32,7 @@ def test_the_core_computes_what_was_trained(tmp_path):
 
 def test_resumed_weights_say_what_the_saved_ones_did():
     torch.manual_seed(0)
-    first, second, inputs = model.Trainee(), model.Trainee(), torch.randn(32, 128, 96, 8)
+    first, second, inputs = model.Network(), model.Network(), torch.randn(32, 128, 96, 8)
     first(inputs)
     second.resume(first.arrays(), inputs)
     with torch.no_grad():
@@ -41,7 +41,7 @@ def test_resumed_weights_say_what_the_saved_ones_did():
 
 
 def test_weights_of_another_shape_are_refused(tmp_path):
-    arrays = model.Trainee().arrays() | {"mix8_weights": np.zeros((3, 3, 64, 32))}
+    arrays = model.Network().arrays() | {"mix8_weights": np.zeros((3, 3, 64, 32))}
     write_model(tmp_path / "network.npz", "network", arrays)
     with pytest.raises(InputError, match="layers do not fit"):
         PartNetwork(tmp_path / "network.npz")

@@ -8,7 +8,6 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from shapewalk.arguments import finite, thread_count
-from shapewalk.body.results import KeyPose
 from shapewalk.errors import InputError
 from shapewalk.io.video import Clip, Video, open_video
 from shapewalk.kernels.outlines import EDGE_CONTRAST
@@ -17,6 +16,7 @@ from shapewalk.keypose.matcher import MAX_COST, Match, Matcher
 from shapewalk.keypose.options import DetectOptions, preset_options
 from shapewalk.keypose.relevance import Relevance
 from shapewalk.keypose.templates import TemplateBank
+from shapewalk.results import KeyPose
 
 
 def detect(

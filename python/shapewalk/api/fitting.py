@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shapewalk.arguments import Seed, bgr_image, finite, thread_count
-from shapewalk.body.results import Box
 from shapewalk.contour import sightings
 from shapewalk.contour.fit import Fit, fit_sighting
 from shapewalk.contour.options import fit_options
@@ -22,7 +21,8 @@ from shapewalk.errors import InputError
 from shapewalk.io.images import images_in, read_image, read_mask
 from shapewalk.io.video import Video, open_video
 from shapewalk.kernels.resampling import draw_seed
-from shapewalk.scene.threads import beside
+from shapewalk.results import Box
+from shapewalk.scene.threads import map_in_thread
 
 Picture: TypeAlias = np.ndarray | str | os.PathLike[str]
 Masks: TypeAlias = Sequence[Picture] | np.ndarray | str | os.PathLike[str]
@@ -112,7 +112,7 @@ def fit_frames(
             for number, sighting in enumerate(people):
                 yield partial(fit_sighting, sighting, own, (seed, index, number))
 
-    fits = beside(call, tasks(), threads if threads > 1 else 0, depth=2)  # A sweep is large.
+    fits = map_in_thread(call, tasks(), threads if threads > 1 else 0, depth=2)  # A sweep is large.
     return clip.checked_lazily(filter(None, fits))
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from shapewalk.arguments import Seed, thread_count
 from shapewalk.io.video import Video, open_video
-from shapewalk.tracking.track import Track
 from shapewalk.tracking.tracker import follow_people
+from shapewalk.tracks import Track
 
 
 def track(

@@ -56,7 +56,7 @@ def batch(
         raise typer.BadParameter("give at least one VIDEO, or --manifest.")
     if scheduler and workers:
         raise typer.BadParameter("--workers is for this machine; a scheduler has its own.")
-    from shapewalk.workflows.batch import run_batch
+    from shapewalk.workflows.batch.running import run_batch
 
     with progress_bars(quiet) as watcher:
         job = Job(

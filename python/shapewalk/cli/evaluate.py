@@ -40,7 +40,7 @@ def evaluate(
       shapewalk evaluate scenes/side --only contours
       shapewalk evaluate scenes/moving scenes/empty --out curves
     """
-    from shapewalk.workflows.evaluation import evaluate
+    from shapewalk.workflows.evaluation.running import evaluate
 
     with progress_bars(quiet) as watcher:
         job = Job(out=out, seed=seed, watcher=watcher)

@@ -11,8 +11,8 @@ from shapewalk.errors import InputError
 from shapewalk.workflows.job import Job, Outcome
 
 if TYPE_CHECKING:
-    from shapewalk.body.results import Body
     from shapewalk.io.video import Clip
+    from shapewalk.results import Body
 
 
 def _path(help: str) -> Any:

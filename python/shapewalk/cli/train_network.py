@@ -34,7 +34,7 @@ def network(
     from shapewalk.workflows.scenes import read_scenes
 
     try:
-        from shapewalk.workflows.network.training import train_network
+        from shapewalk.workflows.train_network.training import train_network
     except ModuleNotFoundError as error:
         raise InputError(f'This needs {error.name}: pip install ".[train-network]".') from error
     make_room(out)

@@ -11,11 +11,11 @@ import cv2
 import numpy as np
 
 from shapewalk import _core
-from shapewalk.body.results import Box
 from shapewalk.contour.mesh import NONE, Mesh
+from shapewalk.results import Box
 from shapewalk.scene.colour import SkinModel, quantise, shipped_skin
 from shapewalk.scene.compass import compass_edges
-from shapewalk.scene.plate import piece_of
+from shapewalk.scene.plate import crop
 
 PERSON_PX, CANVAS_HEIGHT_PX, CANVAS_WIDTHS_PX = 128, 160, (112, 320)
 
@@ -45,7 +45,7 @@ class Canvas:
         return cls(centre - step * (np.array(size) - 1) / 2, step, size)
 
     def cut(self, image: np.ndarray) -> np.ndarray:
-        return piece_of(image, self.origin, self.step, self.size)
+        return crop(image, self.origin, self.step, self.size)
 
     def cut_mask(self, mask: np.ndarray) -> np.ndarray:
         """The share of each pixel that a mask of 0 and 255 covers."""

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from shapewalk.body.anatomy import ARM, SIDES, VIEW_JOINTS, near_side
-from shapewalk.body.results import Body
 from shapewalk.contour.guidance import View
 from shapewalk.contour.inference import Problem, Sighting
 from shapewalk.contour.options import FitOptions
-from shapewalk.contour.outline import outline
 from shapewalk.contour.posterior import Posterior
 from shapewalk.contour.walker_mesh import is_walker
+from shapewalk.network.outline import outline
+from shapewalk.results import Body
 
 SECOND_ARM_GAP = 0.6  # Between the hands, in widths of the torso (§4.3)
 ARM_PARTS = ("upper_arm", "forearm")

@@ -7,7 +7,7 @@ import numpy as np
 
 from shapewalk.body.anatomy import PART_NAMES, VIEW_JOINT_INDEX
 from shapewalk.contour.mesh import Mesh, as_complex, as_points
-from shapewalk.scene.part_maps import PartMaps
+from shapewalk.network.part_maps import PartMaps
 
 OWN_PART = 0.08  # The log potential of a pixel that shows a triangle's own part
 WRONG_PART = -0.15  # And of one that shows a part which could not be hiding it

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from shapewalk.body.results import Box
 from shapewalk.contour import guidance
 from shapewalk.contour.cues import Canvas, Evidence, paper_evidence
 from shapewalk.contour.mesh import Mesh, as_complex
 from shapewalk.contour.options import FitOptions
 from shapewalk.contour.posterior import Posterior, scattered_roots, sweep
 from shapewalk.contour.prior import shipped_shape
+from shapewalk.network.part_maps import PartMaps
+from shapewalk.results import Box
 from shapewalk.scene.frames import Frame
-from shapewalk.scene.part_maps import PartMaps
 from shapewalk.scene.plate import Plate
 
 

@@ -4,26 +4,26 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from shapewalk.body.results import Box
 from shapewalk.contour import stills
 from shapewalk.contour.inference import Sighting
 from shapewalk.contour.options import FitOptions
 from shapewalk.errors import InputError
+from shapewalk.network.inference import read_again_mirrored
+from shapewalk.network.part_maps import PartMaps
+from shapewalk.results import Box
 from shapewalk.scene.background import BackgroundModel, blobs
 from shapewalk.scene.camera import STILL
 from shapewalk.scene.colour import back_projected_mask
 from shapewalk.scene.frames import Frame, FrameSource
-from shapewalk.scene.linking import Linker, in_hindsight
-from shapewalk.scene.part_maps import PartMaps
-from shapewalk.scene.part_network import read_again_mirrored
-from shapewalk.scene.people import (
-    HOPEFUL,
+from shapewalk.scene.plate import Moment, Plate, crop, with_plates
+from shapewalk.tracking.linking import Linker, in_hindsight
+from shapewalk.tracking.people import (
     MIN_HEIGHT_PX,
+    RETRY_LOGIT,
     WORKING_PIXELS,
-    Lookout,
-    settle,
+    Detector,
+    refine_box,
 )
-from shapewalk.scene.plate import Moment, Plate, piece_of, with_plates
 
 SMALLEST_PX = 16  # The height of a box or mask; below this the parts are finer than pixels.
 SEARCH_GAP_S = 0.075  # A newcomer is hardly in the picture after this long.
@@ -45,9 +45,9 @@ def in_image(
     if background is not None:
         if options.uses_network:
             plate = Plate.of(background)
-            seen = [settle(image, box, plate)] if box else _newcomers(frame, plate)
+            seen = [refine_box(image, box, plate)] if box else _newcomers(frame, plate)
             maps = max(seen, key=lambda maps: maps.box[3], default=None)
-            if maps is not None and maps.person > HOPEFUL:
+            if maps is not None and maps.person > RETRY_LOGIT:
                 return Sighting(frame=frame, box=maps.box, maps=maps, plate=plate)
         changed = BackgroundModel([background]).mask(image)
         return _from_mask(frame, changed, box, options, "The change from the background holds")
@@ -59,7 +59,7 @@ def in_image(
         )
     if options.uses_network:
         maps = stills.read_still(image, box)
-        if maps.person > HOPEFUL:
+        if maps.person > RETRY_LOGIT:
             return Sighting(frame=frame, box=maps.box, maps=maps)
     return _from_mask(frame, back_projected_mask(image, box), box, options, "The image shows")
 
@@ -119,7 +119,7 @@ def by_subtraction(
 
 def _newcomers(frame: Frame, plate: Plate) -> list[PartMaps]:
     """Everyone who differs from a plate, however many looks that takes."""
-    lookout, moment = Lookout(), Moment(frame, plate, STILL)
+    lookout, moment = Detector(), Moment(frame, plate, STILL)
     people: list[PartMaps] = []
     while found := lookout.newcomers(moment, people):
         people += found
@@ -128,7 +128,7 @@ def _newcomers(frame: Frame, plate: Plate) -> list[PartMaps]:
 
 def _as_frame(displayed: np.ndarray, frame: Frame) -> np.ndarray:
     size = frame.image.shape[1], frame.image.shape[0]
-    return piece_of(displayed, np.array(frame.origin), frame.scale, size)
+    return crop(displayed, np.array(frame.origin), frame.scale, size)
 
 
 def _from_mask(

@@ -7,12 +7,12 @@ from itertools import islice, product
 import cv2
 import numpy as np
 
-from shapewalk.body.results import Box
+from shapewalk.network.inference import read_parts
+from shapewalk.network.part_maps import PartMaps
+from shapewalk.results import Box
 from shapewalk.scene.colour import colour_log_odds
-from shapewalk.scene.part_maps import PartMaps
-from shapewalk.scene.part_network import read_parts
-from shapewalk.scene.people import ASPECT, CERTAIN, MIN_HEIGHT_PX, settle
-from shapewalk.scene.plate import Plate, piece_of
+from shapewalk.scene.plate import Plate, crop
+from shapewalk.tracking.people import ASPECT, CERTAIN, MIN_HEIGHT_PX, refine_box
 
 ZOOMS = (0.92, 1.0, 1.08)  # Of the box, for readings whose errors partly cancel
 COLOUR_ROUNDS, COLOUR_GAIN = 2, 0.7
@@ -23,10 +23,10 @@ MOST_BOXES, BEST_BOXES = 1500, 12
 
 def read_still(image: np.ndarray, box: Box) -> PartMaps:
     """From a rough box: alternate the network's shape with the person's own colours."""
-    maps = settle(image, box, None)
+    maps = refine_box(image, box, None)
     maps = read_parts(image, maps.box) if maps.person > 0 else maps
     shape = np.mean(list(_foregrounds(image, maps)), axis=0)
-    picture = piece_of(image, maps.origin, maps.step, shape.shape[::-1])
+    picture = crop(image, maps.origin, maps.step, shape.shape[::-1])
     foreground = shape
     for _ in range(COLOUR_ROUNDS):
         colours = colour_log_odds(picture, 0.5 + 0.5 * np.tanh(foreground / 2))
@@ -43,7 +43,7 @@ def search(image: np.ndarray) -> Box | None:
     """The box of the clearest person, if there is one."""
     tried = (read_parts(image, box) for box in islice(_boxes(image), MOST_BOXES))
     promising = sorted(((maps.person, maps.box) for maps in tried), reverse=True)[:BEST_BOXES]
-    people = [settle(image, box, None) for _, box in promising]
+    people = [refine_box(image, box, None) for _, box in promising]
     sure = [maps for maps in people if maps.person > CERTAIN and maps.box[3] >= MIN_HEIGHT_PX]
     return max(sure, key=lambda maps: maps.person * maps.box[3]).box if sure else None
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from shapewalk.body.results import JointPaths
 from shapewalk.gait.events import Landing, find_landings
 from shapewalk.gait.side_view import SideView, side_view
 from shapewalk.gait.signals import mean_seen
+from shapewalk.results import JointPaths
 
 SIDE_BY_SIDE = 0.12  # Heights between the ankles.
 MIN_SWING_S = 0.2  # No foot leaves and lands again sooner.

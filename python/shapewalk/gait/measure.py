@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from shapewalk.body.anatomy import SIDES
-from shapewalk.body.results import Drawable, JointPaths
 from shapewalk.errors import InputError
 from shapewalk.gait.angles import AngleRows, LegAngles, leg_angles
 from shapewalk.gait.crossings import checked_view
@@ -25,6 +24,7 @@ from shapewalk.gait.tables import (
     cell,
     worded,
 )
+from shapewalk.results import Drawable, JointPaths
 
 MIN_HEIGHT_M, MAX_HEIGHT_M = 0.5, 2.5
 COMMON_FAULT_SHARE = 0.1  # A fault in this share of the frames is named when a mean is missing.

@@ -6,8 +6,8 @@ import numpy as np
 
 from shapewalk.body.anatomy import JOINT_INDEX
 from shapewalk.body.motion import both
-from shapewalk.body.results import JointPaths
 from shapewalk.gait.signals import filled, mean_seen, median_seen, ratio, smoothed
+from shapewalk.results import JointPaths
 
 # Shank, thigh, pelvis to neck and neck to head, as shares of standing height. People differ less
 # in the sum than in any one, and the sum holds in a crouch.

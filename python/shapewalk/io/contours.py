@@ -8,7 +8,7 @@ from typing import BinaryIO, overload
 import numpy as np
 import orjson
 
-from shapewalk.body.results import Body
+from shapewalk.results import Body
 
 OUTLINE_DECIMALS = 2
 JOINT_DECIMALS = 4  # Keeps a thin ellipse's covariance positive definite.

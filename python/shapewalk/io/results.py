@@ -3,28 +3,30 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from shapewalk.body.anatomy import JOINTS
-from shapewalk.body.results import Body, JointPaths, KeyPose
 from shapewalk.errors import CutShortError, InputError
 from shapewalk.gait import ANGLE_COLUMNS, STEP_COLUMNS, SUMMARY_COLUMNS, Gait
 from shapewalk.io.contours import read_contours
 from shapewalk.io.folder import checksum, read_record
 from shapewalk.io.tables import new_table
 from shapewalk.models import Arrays, read_model, write_model
-from shapewalk.tracking.track import Track
+from shapewalk.results import Body, JointPaths, KeyPose
+from shapewalk.tracks import Track
 
 CONTOURS = "contours.jsonl"
 KEY_POSES = "keyposes.csv"
 GAIT_TABLES = ANGLES, STEPS, SUMMARY = "angles.csv", "steps.csv", "summary.csv"
 ARRAYS = "arrays.npz"  # Key poses and joint paths, unrounded.
 KEY_POSE_COLUMNS = ("frame", "time", "x", "y", "width", "height", "heading", "cost", "track")
-PATH_FIELDS = tuple(column.name for column in fields(JointPaths))
+PATH_FIELDS = (
+    "frames", "times", "positions", "covariances", "headings", "side_confidence", "to_still"
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -75,7 +77,9 @@ def load(folder: str | os.PathLike[str], *, unfinished: bool = False) -> Results
         if ARRAYS in run["files"]:
             arrays = read_model(folder / ARRAYS, "results")
             key_poses = _key_poses(arrays)
-            tracks = _tracks(arrays, bodies, key_poses)
+            tracks = _tracks(
+                arrays, bodies, key_poses, (run["input"]["width"], run["input"]["height"])
+            )
     except InputError:
         raise
     except (AttributeError, LookupError, TypeError, ValueError) as error:
@@ -135,7 +139,9 @@ def _key_poses(arrays: Arrays) -> list[KeyPose]:
     ]
 
 
-def _tracks(arrays: Arrays, bodies: Sequence[Body], key_poses: Sequence[KeyPose]) -> list[Track]:
+def _tracks(
+    arrays: Arrays, bodies: Sequence[Body], key_poses: Sequence[KeyPose], size: tuple[int, int]
+) -> list[Track]:
     bodies_of, poses_of = defaultdict(list), defaultdict(list)
     for body in bodies:
         bodies_of[body.track].append(body)
@@ -145,7 +151,9 @@ def _tracks(arrays: Arrays, bodies: Sequence[Body], key_poses: Sequence[KeyPose]
         Track(
             number=number,
             bodies=bodies_of[number],
-            paths=JointPaths(**{name: arrays[f"{name}_{number}"] for name in PATH_FIELDS}),
+            paths=JointPaths(
+                **{name: arrays[f"{name}_{number}"] for name in PATH_FIELDS}, size=size
+            ),
             key_poses=poses_of[number],
         )
         for number in arrays["tracks"].tolist()

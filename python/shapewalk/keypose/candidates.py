@@ -6,12 +6,12 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from shapewalk.body.results import Box
 from shapewalk.kernels.chamfer import oriented_distance_transform
 from shapewalk.keypose.octave import SIZES, Candidate, Octave
 from shapewalk.keypose.templates import TemplateBank
+from shapewalk.results import Box
 from shapewalk.scene.edges import Neighbour, motion_mask, moving_edges
-from shapewalk.scene.people import SAME_PERSON, overlap
+from shapewalk.tracking.people import SAME_PERSON, overlap
 
 MIN_HEIGHT_PX = 48  # Below this, a shank is under three pixels wide.
 TEMPLATES = 24  # Enough to propose. More only sharpen a pose that the network corrects.

@@ -1,7 +1,6 @@
 """Key poses from frames, by either preset."""
 
 from shapewalk.body.motion import turned
-from shapewalk.body.results import KeyPose
 from shapewalk.keypose.following import follow_walks
 from shapewalk.keypose.options import DetectOptions
 from shapewalk.keypose.pacing import spaced, spacing_s
@@ -9,10 +8,11 @@ from shapewalk.keypose.sequences import SequenceSearch, span_s
 from shapewalk.keypose.strides import StrideFinder
 from shapewalk.keypose.suppression import Detection, between_frames, suppress
 from shapewalk.keypose.templates import TemplateBank
+from shapewalk.results import KeyPose
 from shapewalk.scene.frames import FrameSource
-from shapewalk.scene.people import SAME_PERSON, overlap
 from shapewalk.scene.plate import with_plates
 from shapewalk.scene.threads import shared_map
+from shapewalk.tracking.people import SAME_PERSON, overlap
 
 FOLLOW_SPACING_S = 0.075  # Seven looks a step place its peak to within a frame.
 

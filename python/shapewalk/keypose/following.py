@@ -7,10 +7,10 @@ import numpy as np
 
 from shapewalk.keypose.hints import TemplateHints
 from shapewalk.keypose.templates import TemplateBank
-from shapewalk.scene.follower import Reading
-from shapewalk.scene.linking import Linker, Trail
-from shapewalk.scene.part_maps import PartMaps
+from shapewalk.network.part_maps import PartMaps
 from shapewalk.scene.plate import Moment
+from shapewalk.tracking.follower import Reading
+from shapewalk.tracking.linking import Linker, Tracklet
 
 SEARCH_GAP_S = 0.23  # Twice a step, so that one search falls near the widest stride.
 MEMORY_S = 1.6  # How far back a newcomer is traced, and how long a walk keeps its frames.
@@ -32,7 +32,7 @@ def follow_walks(moments: Iterable[Moment], bank: TemplateBank, threads: int) ->
     """Every walk again at each moment that adds to it, and a last time when it has `ended`."""
     hints = TemplateHints(bank, 0.9 * SEARCH_GAP_S)
     linker = Linker(hints=hints, search_gap_s=SEARCH_GAP_S, history_s=MEMORY_S, threads=threads)
-    walks: dict[Trail, Walk] = {}
+    walks: dict[Tracklet, Walk] = {}
     for news in linker.follow(moments):
         broken = [
             trail

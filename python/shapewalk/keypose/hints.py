@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shapewalk.body.results import Box
 from shapewalk.keypose.candidates import search_moment
 from shapewalk.keypose.templates import TemplateBank
+from shapewalk.results import Box
 from shapewalk.scene.camera import chain, inverse
 from shapewalk.scene.edges import Neighbour
 from shapewalk.scene.plate import Moment

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapewalk.body.results import Box
 from shapewalk.kernels.chamfer import Field, point_costs
 from shapewalk.keypose.search import Hits, Region, ShapeSet
 from shapewalk.keypose.templates import TemplateBank
+from shapewalk.results import Box
 from shapewalk.scene.camera import halved
 
 SIZES = 2 ** (np.arange(7) / 7)  # The paper's seven, each 10% larger than the last.

@@ -13,8 +13,8 @@ from shapewalk.keypose.suppression import Detection, frame_at, vertex
 from shapewalk.keypose.templates import TemplateBank
 from shapewalk.scene.camera import STILL, chain, inverse, moved
 from shapewalk.scene.edges import MOVING_CONTRAST
-from shapewalk.scene.follower import Reading
-from shapewalk.scene.plate import piece_of
+from shapewalk.scene.plate import crop
+from shapewalk.tracking.follower import Reading
 
 STEP_S = 0.75  # Even a slow walker's next step comes within this.
 AROUND_S = 0.42  # And the feet pass each other within this of the widest stride.
@@ -94,8 +94,8 @@ class StrideFinder:
         for n in np.abs(times - wanted[:, None]).argmin(axis=1):
             x, y, width, height = readings[n].maps.box
             origin = np.array([x + width / 2, y + height / 2]) - 0.5 - step * np.array(CROP_PX) / 2
-            crop = piece_of(readings[n].moment.frame.image, origin, step, CROP_PX)
-            edges = edges_from_image(crop, contrast=MOVING_CONTRAST)
+            piece = crop(readings[n].moment.frame.image, origin, step, CROP_PX)
+            edges = edges_from_image(piece, contrast=MOVING_CONTRAST)
             fields.append(oriented_distance_transform(*edges))
         x, y = CROP_PX[0] // 2, CROP_PX[1] // 2
         region = x - SLACK_PX, y - SLACK_PX, x + SLACK_PX, y + SLACK_PX

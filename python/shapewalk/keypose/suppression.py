@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from shapewalk.body.results import Box
 from shapewalk.keypose.octave import Candidate
+from shapewalk.results import Box
 from shapewalk.scene.frames import Frame
 
 SAME_MOMENT_S = 0.3  # Eq. 5's δt. The quickest walkers' steps are 0.4 s apart.

@@ -40,6 +40,11 @@ class FrameSource(Protocol):
         """The usual number of frames in a second. Only `Frame.time` is exact."""
         ...
 
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and height of the picture as displayed."""
+        ...
+
     def read(self, *, max_pixels: int | None = None, every: int = 1) -> Iterator[Frame]:
         """The frames in order, reduced if need be to at most `max_pixels` pixels.
 

@@ -34,8 +34,8 @@ class Plate:
         return cls(cv2.cvtColor(background, cv2.COLOR_BGR2BGRA), STILL)
 
     def piece(self, origin: np.ndarray, step: float, size: tuple[int, int]) -> np.ndarray:
-        """As `piece_of` cuts from the frame, in BGRA."""
-        return piece_of(self.image, origin, step, size, self.motion)
+        """As `crop` cuts from the frame, in BGRA."""
+        return crop(self.image, origin, step, size, self.motion)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Moment:
     motion: np.ndarray
 
 
-def piece_of(
+def crop(
     image: np.ndarray,
     origin: np.ndarray,
     step: float,

@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 BESIDE, AHEAD = 16, 6
 
 
-def beside(
+def map_in_thread(
     work: Callable[[Item], Result], items: Iterable[Item], workers: int, depth: int = BESIDE
 ) -> Iterator[Result]:
     """`map`, on this many other threads, while this one makes the items and uses the results.
@@ -38,7 +38,7 @@ def beside(
 
 def ahead(items: Iterable[Item], wanted: bool = True) -> Iterator[Item]:
     """The same items, made a little ahead of their use on another thread if that is `wanted`."""
-    made = beside(lambda stream: next(stream, None), repeat(iter(items)), wanted, AHEAD)
+    made = map_in_thread(lambda stream: next(stream, None), repeat(iter(items)), wanted, AHEAD)
     yield from takewhile(lambda item: item is not None, made)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from shapewalk.body.motion import both
-from shapewalk.body.results import JointPaths
+from shapewalk.results import JointPaths
 
 MIN_SWING = 0.05  # Of height: how far the ankles must close again. A 15 cm step gives 0.17.
 MIN_GAP = 0.025  # Of height. Feet that meet side by side, as in a step-to gait, are no key pose.

@@ -9,9 +9,9 @@ import numpy as np
 
 from shapewalk.body.anatomy import JOINTS, PART_NAMES
 from shapewalk.body.lazy import LazySequence
-from shapewalk.body.results import Body, JointPaths
-from shapewalk.contour.outline import named_polygons
-from shapewalk.scene.network_layout import PARTS_EXCHANGED
+from shapewalk.network.layout import PARTS_EXCHANGED
+from shapewalk.network.outline import named_polygons
+from shapewalk.results import Body, JointPaths
 
 _LEGS_EXCHANGED = [PART_NAMES[n] for n in PARTS_EXCHANGED]
 _NO_POINTS = np.empty((0, 2))

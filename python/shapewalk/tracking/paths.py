@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from shapewalk.body.anatomy import JOINT_INDEX, JOINTS, LEG, OTHER_HALF
-from shapewalk.body.results import JointPaths
+from shapewalk.results import JointPaths
 from shapewalk.tracking.sides import kept_probability
 from shapewalk.tracking.sighting import Sighting
 from shapewalk.tracking.smoothing import local_mean, smoothed
@@ -72,6 +72,7 @@ def joint_paths(sightings: Sequence[Sighting], timeline: Timeline) -> tuple[Join
         headings=headings[kept],
         side_confidence=local_mean(times, confidence, wanted, 0.15),
         to_still=to_still,
+        size=timeline.size,
     )
     return paths, exchanged
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapewalk.body.results import Box
-from shapewalk.contour.outline import outline
-from shapewalk.scene.follower import Reading
+from shapewalk.network.outline import outline
+from shapewalk.results import Box
+from shapewalk.tracking.follower import Reading
 from shapewalk.tracking.outlines import Outline
 
 

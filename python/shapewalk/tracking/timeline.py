@@ -16,7 +16,8 @@ MAX_RATE = 75.0  # Frames a second that are fitted. Legs move no faster in slow 
 class Timeline:
     """A few numbers a frame, recorded as the frames pass through."""
 
-    def __init__(self) -> None:
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.size = size
         self._first = 0
         self._times = array("d")
         self._moved = array("q")  # The frames to which the camera moved,

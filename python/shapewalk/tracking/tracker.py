@@ -6,19 +6,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from shapewalk.body.motion import both, middle
-from shapewalk.body.results import JointPaths, KeyPose
 from shapewalk.keypose.hints import TemplateHints
 from shapewalk.keypose.templates import shipped_templates
+from shapewalk.results import JointPaths, KeyPose
 from shapewalk.scene.frames import FrameSource
-from shapewalk.scene.linking import Linker, Trail
-from shapewalk.scene.people import WORKING_PIXELS
 from shapewalk.scene.plate import with_plates
 from shapewalk.tracking.key_poses import widest_moments
+from shapewalk.tracking.linking import Linker, Tracklet
 from shapewalk.tracking.outlines import Bodies
 from shapewalk.tracking.paths import joint_paths
+from shapewalk.tracking.people import WORKING_PIXELS
 from shapewalk.tracking.sighting import Sighting, sighting_of
 from shapewalk.tracking.timeline import Timeline
-from shapewalk.tracking.track import Track
+from shapewalk.tracks import Track
 
 TEMPLATE_GAP_S = 0.35  # Between template searches of the whole frame, while nobody is followed
 MIN_DURATION_S, MIN_SIGHTINGS = 0.3, 4
@@ -28,7 +28,7 @@ MIN_SWING, MIN_TRAVEL, MIN_GROWTH = 0.1, 0.3, 0.15
 
 def follow_people(frames: FrameSource, *, threads: int = 1) -> Iterator[Track]:
     """Each person who walks, numbered from 1 in the order that they are found."""
-    timeline, numbers = Timeline(), itertools.count(1)
+    timeline, numbers = Timeline(frames.size), itertools.count(1)
     for sightings in _sightings_of_each(frames, timeline, threads):
         if _lasts(sightings):
             paths, exchanged = joint_paths(sightings, timeline)
@@ -41,8 +41,8 @@ def _sightings_of_each(
 ) -> Iterator[list[Sighting]]:
     moments = with_plates(timeline.thinned(frames.read(max_pixels=WORKING_PIXELS)))
     linker = Linker(hints=TemplateHints(shipped_templates(), TEMPLATE_GAP_S), threads=threads)
-    trails: dict[Trail, list[Sighting]] = {}
-    ended: dict[Trail, bool] = {}  # Whether each was a person
+    trails: dict[Tracklet, list[Sighting]] = {}
+    ended: dict[Tracklet, bool] = {}  # Whether each was a person
     for news in linker.follow(timeline.watched(moments)):
         for trail, readings in news.readings.items():
             trails.setdefault(trail, []).extend(filter(None, map(sighting_of, readings)))

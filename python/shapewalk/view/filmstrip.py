@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from shapewalk.body.results import Body
 from shapewalk.gait import Gait
+from shapewalk.results import Body
 from shapewalk.scene.frames import Frame
-from shapewalk.tracking.track import Track
+from shapewalk.tracks import Track
 
 STILLS = 8
 MAX_STRIPS = 24  # Keeps the report of a crowd small enough to send.

@@ -3,9 +3,9 @@
 import numpy as np
 
 from shapewalk.body.anatomy import JOINTS
-from shapewalk.body.results import Body, KeyPose
 from shapewalk.gait import Gait
-from shapewalk.tracking.track import Track
+from shapewalk.results import Body, KeyPose
+from shapewalk.tracks import Track
 from shapewalk.view.filmstrip import Still, stills_of
 from shapewalk.view.pages import render
 

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from shapewalk.body.anatomy import ARM, JOINTS, LEG, PARTS, SIDES
-from shapewalk.body.results import Body, KeyPose
+from shapewalk.results import Body, KeyPose
 from shapewalk.scene.frames import Frame
 
 Colour = tuple[int, int, int]  # BGR

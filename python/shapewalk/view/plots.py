@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapewalk.body.anatomy import PARTS
-from shapewalk.body.results import Body
 from shapewalk.gait import Gait
 from shapewalk.gait.cycles import PERCENT
+from shapewalk.results import Body
 
 WIDTH, HEIGHT = 250, 160  # Of a plot's axes, in SVG units.
 

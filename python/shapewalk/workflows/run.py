@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from shapewalk.body.results import Body, KeyPose
 from shapewalk.errors import CutShortError
 from shapewalk.io.contours import ContourWriter, read_contours
 from shapewalk.io.folder import OutputFolder
 from shapewalk.io.images import is_image, write_image
 from shapewalk.io.results import ARRAYS, CONTOURS, KEY_POSES, write_poses
 from shapewalk.io.video import Clip, open_video
+from shapewalk.results import Body, KeyPose
 from shapewalk.scene.frames import Frame
 from shapewalk.scene.threads import ahead
 from shapewalk.view.overlay import overlay_frames

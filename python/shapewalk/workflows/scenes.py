@@ -16,10 +16,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from shapewalk.body.results import Box
 from shapewalk.errors import InputError
 from shapewalk.io.images import read_image, read_labels
 from shapewalk.io.video import Clip, open_video
+from shapewalk.results import Box
 
 UNSURE = 255  # In `masks/`, a pixel that counts neither way.
 Row = TypeVar("Row")

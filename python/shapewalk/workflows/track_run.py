@@ -11,8 +11,8 @@ from shapewalk.gait import Gait
 from shapewalk.gait.tables import SEPARATOR
 from shapewalk.io.results import ARRAYS, CONTOURS, GAIT_TABLES, KEY_POSES, write_gait, write_poses
 from shapewalk.io.video import Clip
-from shapewalk.tracking.track import Track
 from shapewalk.tracking.tracker import follow_people
+from shapewalk.tracks import Track
 from shapewalk.view.filmstrip import Filmstrips
 from shapewalk.workflows.job import Job, Outcome, counted
 from shapewalk.workflows.run import Run, started

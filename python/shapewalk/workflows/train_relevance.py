@@ -14,7 +14,7 @@ from shapewalk.keypose.relevance import Example, patch_counts
 from shapewalk.keypose.sequences import Picture, SequenceSearch
 from shapewalk.keypose.suppression import Detection
 from shapewalk.keypose.templates import TemplateBank
-from shapewalk.workflows.keypose_truth import Verdict, judge, labelled
+from shapewalk.workflows.evaluation.true_key_poses import Verdict, judge, labelled
 from shapewalk.workflows.scenes import Scene
 
 RIGHT_S = 0.05  # A match this near to a key pose is right; one a little further is left out.

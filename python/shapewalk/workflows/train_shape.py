@@ -24,10 +24,10 @@ from shapewalk.contour.walker_mesh import LEG_PARTS, LEGS, is_walker, walker_mes
 from shapewalk.errors import InputError
 from shapewalk.io.images import is_image, read_image, read_mask
 from shapewalk.io.mocap import read_motion
+from shapewalk.network.layout import CROP_SIZE, PERSON_PX
+from shapewalk.network.part_maps import PartMaps
 from shapewalk.scene.background import blobs
 from shapewalk.scene.frames import Frame
-from shapewalk.scene.network_layout import CROP_SIZE, PERSON_PX
-from shapewalk.scene.part_maps import PartMaps
 
 Watcher = Callable[[Iterator[Any], int, str], Iterable[Any]]
 
@@ -153,6 +153,9 @@ def _labelled(pose: np.ndarray, rng: np.random.Generator) -> Sighting:
         joints=joints,
         joint_sd=np.zeros_like(joints),
         seen=np.ones(len(joints)),
+        depths=np.zeros(len(joints)),
+        depth_sd=np.ones(len(joints)),
+        contacts=np.zeros(2),
         box=cv2.boundingRect(mask),
         person=SURE,
         near_leg=SURE,

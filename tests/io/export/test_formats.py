@@ -12,11 +12,11 @@ from typer.testing import CliRunner
 
 from shapewalk import InputError
 from shapewalk.body.anatomy import PART_NAMES
-from shapewalk.body.results import Body
 from shapewalk.cli.export import Format
 from shapewalk.cli.main import app
 from shapewalk.io.export import FORMATS, export
 from shapewalk.io.export.labels import labels_of
+from shapewalk.results import Body
 
 
 @given(seed=st.integers(0, 10**6))

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from shapewalk.body.anatomy import SIDES
-from shapewalk.body.results import Body
 from shapewalk.io.export.keypoints import scored_joints
 from shapewalk.io.export.labels import labels_of
 from shapewalk.io.export.pictures import frame_name
 from shapewalk.io.export.selection import Selection
+from shapewalk.results import Body
 
 COCO_PAIRS = ("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 COCO_KEYPOINTS = ("nose", *(f"{side}_{name}" for name in COCO_PAIRS for side in SIDES))

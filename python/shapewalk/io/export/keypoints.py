@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from shapewalk.body.anatomy import JOINTS
-from shapewalk.body.results import Body
 from shapewalk.errors import InputError
 from shapewalk.io.export.selection import Selection
+from shapewalk.results import Body
 
 # The face and the small toes are not measured.
 BODY_25 = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapewalk.body.anatomy import PART_NAMES
-from shapewalk.body.results import Body
+from shapewalk.results import Body
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,12 +6,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from shapewalk.body.results import Body
 from shapewalk.errors import InputError
 from shapewalk.gait.side_view import side_view
 from shapewalk.io.export.labels import labels_of
 from shapewalk.io.export.selection import Selection
 from shapewalk.io.images import write_image
+from shapewalk.results import Body
 
 SILHOUETTE_PX = 64
 VIEW_STEP_DEG = 18  # As between the cameras of CASIA-B.

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Self
 
-from shapewalk.body.results import Body
 from shapewalk.errors import InputError
 from shapewalk.io.results import Results
-from shapewalk.tracking.track import Track
+from shapewalk.results import Body
+from shapewalk.tracks import Track
 
 MAX_NAME = 60  # Characters, which leaves room in a file's name for a frame number.
 

@@ -10,13 +10,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from shapewalk.body.results import Box
 from shapewalk.contour import sightings
 from shapewalk.contour.fit import fit_sighting
 from shapewalk.contour.inference import Sighting
 from shapewalk.contour.options import PAPER_CUES, PRESETS, FitOptions
 from shapewalk.errors import InputError
-from shapewalk.scene.people import overlap
+from shapewalk.results import Box
+from shapewalk.tracking.people import overlap
 from shapewalk.workflows.scenes import UNSURE, Scene
 from shapewalk.workflows.train_shape import Watcher
 

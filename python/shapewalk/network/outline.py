@@ -13,9 +13,9 @@ from shapewalk.body.anatomy import (
     VIEW_JOINT_INDEX,
     VIEW_JOINTS,
 )
+from shapewalk.network.part_maps import PartMaps
 from shapewalk.scene.frames import Frame
-from shapewalk.scene.part_maps import PartMaps
-from shapewalk.scene.plate import Plate, piece_of
+from shapewalk.scene.plate import Plate, crop
 
 
 class Matting(NamedTuple):
@@ -89,7 +89,7 @@ def outline(
     if mask is None:
         field = _sharp_foreground(frame.image, plate, maps, origin, step, size)
     else:
-        field = piece_of(mask, origin, step, size) - np.float32(127.5)
+        field = crop(mask, origin, step, size) - np.float32(127.5)
 
     bones = np.empty((len(PARTS), 7), np.float32)
     bones[:, :4] = ((_BONE_WEIGHTS @ maps.joints - origin) / step).reshape(-1, 4)
@@ -139,5 +139,5 @@ def _sharp_foreground(
         borderValue=-20,
     )
     behind = None if plate is None else plate.piece(origin, step, size)
-    piece = piece_of(image, origin, step, size)
+    piece = crop(image, origin, step, size)
     return _core.contour.sharpen_foreground(log_odds, piece, behind, *MATTING)

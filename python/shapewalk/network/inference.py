@@ -12,10 +12,10 @@ from shapewalk import _core
 from shapewalk.arguments import Box
 from shapewalk.errors import InputError
 from shapewalk.models import read_model, shipped
-from shapewalk.scene import network_layout as layout
-from shapewalk.scene.network_layout import CELL_PX, CROP_SIZE, JOINT_COUNT
-from shapewalk.scene.part_maps import PartMaps
-from shapewalk.scene.plate import Plate, piece_of
+from shapewalk.network import layout
+from shapewalk.network.layout import CELL_PX, CROP_SIZE, JOINT_COUNT
+from shapewalk.network.part_maps import PartMaps
+from shapewalk.scene.plate import Plate, crop
 
 _CENTRE = (np.array(CROP_SIZE) - 1) / 2
 _NO_PLATE = np.zeros((*CROP_SIZE[::-1], 4), np.uint8)
@@ -64,10 +64,10 @@ class PartNetwork:
         if isinstance(plate, np.ndarray):
             plate = Plate.of(plate)
         behind = _NO_PLATE if plate is None else plate.piece(origin, step, CROP_SIZE)
-        crop = piece_of(image, origin, step, CROP_SIZE)
+        piece = crop(image, origin, step, CROP_SIZE)
         if mirrored:
-            crop, behind = cv2.flip(crop, 1), cv2.flip(behind, 1)
-        pixels, cells, whole = self._network.run(layout.network_input(crop, behind), self._heads)
+            piece, behind = cv2.flip(piece, 1), cv2.flip(behind, 1)
+        pixels, cells, whole = self._network.run(layout.network_input(piece, behind), self._heads)
 
         pairs = pixels.view(np.uint64)[..., :2]  # Each row of a cell's 2 × 2, moved as one number
         foreground = pairs.swapaxes(1, 2).copy().view(np.float32).reshape(CROP_SIZE[::-1])
@@ -89,6 +89,9 @@ class PartNetwork:
             joints=joints * step + origin,
             joint_sd=joint_sd * step,
             seen=0.5 + 0.5 * np.tanh(whole[layout.SEEN] / 2),
+            depths=np.zeros(JOINT_COUNT),
+            depth_sd=np.ones(JOINT_COUNT),
+            contacts=np.zeros(2),
             box=(
                 float(left * step + origin[0] + 0.5),
                 float(top * step + origin[1] + 0.5),

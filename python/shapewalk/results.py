@@ -76,6 +76,12 @@ class JointPaths:
     headings: np.ndarray  # (n,) degrees
     side_confidence: np.ndarray  # (n,) the probability that left and right are as labelled
     to_still: np.ndarray  # (n, 3, 3) from each frame to a camera that did not move
+    size: tuple[int, int]  # The picture's width and height
+    focal_px: float | None = None  # The lens, if the file names it
+    # The network's opinions, which results of format 1 lack.
+    depths: np.ndarray | None = None  # (n, joints) heights beyond the pelvis, on the line of sight
+    depth_sds: np.ndarray | None = None  # (n, joints)
+    contacts: np.ndarray | None = None  # (n, 2) the probability that each foot is on the ground
 
 
 def box_around(points: np.ndarray) -> Box:

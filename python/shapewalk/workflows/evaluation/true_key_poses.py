@@ -3,8 +3,8 @@
 import math
 from enum import Enum
 
-from shapewalk.body.results import Box
-from shapewalk.scene.people import overlap
+from shapewalk.results import Box
+from shapewalk.tracking.people import overlap
 from shapewalk.workflows.scenes import Scene
 
 TOLERANCE_S = 0.1

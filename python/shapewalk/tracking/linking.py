@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from shapewalk.scene.camera import inverse
-from shapewalk.scene.follower import MAX_MISMATCH, Follower, Reading
-from shapewalk.scene.people import Box, Lookout, covered, is_apart
 from shapewalk.scene.plate import LOOKAHEAD_BYTES, Moment
-from shapewalk.scene.threads import beside, shared_map
+from shapewalk.scene.threads import map_in_thread, shared_map
+from shapewalk.tracking.follower import MAX_MISMATCH, Follower, Reading
+from shapewalk.tracking.people import Box, Detector, covered, is_apart
 
 SEARCH_GAP_S = 0.2  # Between searches for newcomers, who are then followed back in time
 HISTORY_S = 1.5  # How far back
@@ -30,7 +30,7 @@ Hints = Callable[[Sequence[Moment], Sequence[Box]], Iterable[Box]]
 
 
 @dataclass(eq=False)
-class Trail:
+class Tracklet:
     """One person. Whoever follows them keeps what they need of each reading."""
 
     follower: Follower
@@ -51,9 +51,9 @@ class Trail:
 class News:
     """What one moment adds to each trail, in order of time, and which trails have ended."""
 
-    readings: dict[Trail, list[Reading]]
-    ended: list[Trail]
-    people: set[Trail]  # Those of either that are by now believed to be a person
+    readings: dict[Tracklet, list[Reading]]
+    ended: list[Tracklet]
+    people: set[Tracklet]  # Those of either that are by now believed to be a person
 
 
 class Linker:
@@ -69,14 +69,14 @@ class Linker:
     ) -> None:
         self._hints, self._threads = hints, threads
         self._search_gap_s, self._history_s = search_gap_s, history_s
-        self._lookout, self._next_search = Lookout(), -np.inf
-        self._trails: list[Trail] = []
+        self._lookout, self._next_search = Detector(), -np.inf
+        self._trails: list[Tracklet] = []
         self._history: deque[tuple[Moment, list[Box]]] = deque()
 
     def follow(self, moments: Iterable[Moment]) -> Iterator[News]:
         """The news of each moment, and then the end of every trail that is left."""
         with shared_map(self._threads) as each:
-            yield from beside(partial(self._step, each), moments, self._threads > 1)
+            yield from map_in_thread(partial(self._step, each), moments, self._threads > 1)
         yield _news({}, self._trails)
 
     def _step(self, each: Callable, moment: Moment) -> News:
@@ -107,7 +107,7 @@ class Linker:
 
     def _look_for_each(
         self, moment: Moment, searching: bool, each: Callable
-    ) -> dict[Trail, Reading]:
+    ) -> dict[Tracklet, Reading]:
         """Look for each person where expected. Two that land on one body: the likelier keeps it."""
         sought = [
             trail
@@ -121,13 +121,13 @@ class Linker:
             for trail, look in zip(sought, looks, strict=True)
             if look
         ]
-        found: dict[Trail, Reading] = {}
+        found: dict[Tracklet, Reading] = {}
         for _, trail, reading in sorted(claims, key=lambda claim: claim[0]):
             if is_apart(reading.maps, (other.maps for other in found.values())):
                 found[trail] = reading
         return found
 
-    def _search(self, moment: Moment, known: dict[Trail, Reading]) -> dict[Trail, Reading]:
+    def _search(self, moment: Moment, known: dict[Tracklet, Reading]) -> dict[Tracklet, Reading]:
         """Give newcomers to the lost trails that they match, best first, and the rest new ones."""
         people = [reading.maps for reading in known.values()]
         latest = [*(earlier for earlier, _ in self._history), moment]
@@ -142,17 +142,17 @@ class Linker:
             for reading in newcomers
             if trail not in known
         ]
-        found: dict[Trail, Reading] = {}
+        found: dict[Tracklet, Reading] = {}
         for mismatch, trail, reading in sorted(pairs, key=lambda pair: pair[0]):
             if mismatch < MAX_MISMATCH and trail not in found and reading not in found.values():
                 found[trail] = reading
         for reading in newcomers:
             if reading not in found.values():
-                self._trails.append(Trail(Follower(reading)))
+                self._trails.append(Tracklet(Follower(reading)))
                 found[self._trails[-1]] = reading
         return found
 
-    def _follow_back(self, trail: Trail, moment: Moment) -> list[Reading]:
+    def _follow_back(self, trail: Tracklet, moment: Moment) -> list[Reading]:
         """The readings of the frames before this one, as far back as the trail's last."""
         follower, later, earlier = trail.follower.twin(), moment, []
         for past, taken in reversed(self._history):
@@ -171,7 +171,7 @@ class Linker:
 def in_hindsight(stream: Iterable[News]) -> Iterator[Reading]:
     """The readings of people, held back until later opinions have had their say."""
     waiting: deque[News] = deque()
-    is_person: WeakKeyDictionary[Trail, bool] = WeakKeyDictionary()
+    is_person: WeakKeyDictionary[Tracklet, bool] = WeakKeyDictionary()
     for news in chain(stream, [_news({}, [])] * HINDSIGHT):
         is_person.update({trail: trail in news.people for trail in news.readings})
         waiting.append(news)
@@ -180,7 +180,7 @@ def in_hindsight(stream: Iterable[News]) -> Iterator[Reading]:
                 yield from readings * is_person[trail]
 
 
-def _news(readings: dict[Trail, list[Reading]], ended: list[Trail]) -> News:
+def _news(readings: dict[Tracklet, list[Reading]], ended: list[Tracklet]) -> News:
     return News(readings, ended, {t for t in (*readings, *ended) if t.belief > MIN_BELIEF})
 
 

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from contour_scenes import BACKGROUND, picture
 from shapewalk import _core
 from shapewalk.body.anatomy import PART_NAMES
-from shapewalk.contour.outline import MATTING, outline
+from shapewalk.network.inference import read_parts
+from shapewalk.network.outline import MATTING, outline
 from shapewalk.scene.frames import Frame
-from shapewalk.scene.part_network import read_parts
 from shapewalk.scene.plate import Plate
-from shapewalk.workflows.evaluate_contours import filled
+from shapewalk.workflows.evaluation.contours import filled
 
 pytestmark = pytest.mark.usefixtures("each_instruction_set")
 PLATE = Plate.of(BACKGROUND)

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from shapewalk.arguments import Box
-from shapewalk.scene.part_maps import PartMaps
-from shapewalk.scene.part_network import read_parts
-from shapewalk.scene.plate import Moment, Plate, piece_of
+from shapewalk.network.inference import read_parts
+from shapewalk.network.part_maps import PartMaps
+from shapewalk.scene.plate import Moment, Plate, crop
 
 WORKING_PIXELS = 960 * 544  # Larger frames are reduced: the network sees a person at 106 px.
 SEARCH_PIXELS = 240 * 180
@@ -16,7 +16,7 @@ MIN_HEIGHT_PX = 40  # Of a person, in the reduced frame
 MIN_DIFFERENCE = 16  # Grey levels from the plate; above noise and compression
 ASPECT = 0.41  # A walker's usual width over height
 # Log odds of a person: enough to look again, enough to keep following, enough to start.
-HOPEFUL, LIKELY, CERTAIN = -2.0, 0.0, 3.0
+RETRY_LOGIT, LIKELY, CERTAIN = -2.0, 0.0, 3.0
 SAME_PERSON = 0.55  # The overlap of two boxes
 SAME_BODY = 0.4  # The share of a foreground that another claims
 REST_S = 0.3  # A place where nobody was found is left alone this long.
@@ -41,20 +41,20 @@ def _shared_area(a: Box, b: Box) -> float:
     return max(across, 0) * max(down, 0)
 
 
-def settle(
+def refine_box(
     image: np.ndarray, box: Box, plate: Plate | None, *, looks: int = 4, mirrored: bool = False
 ) -> PartMaps:
     """Read a rough box, then the box that the network gives, until the two agree."""
     maps = read_parts(image, box, plate, mirrored=mirrored)
     for _ in range(looks - 1):
-        if maps.person < HOPEFUL or overlap(box, maps.box) > 0.75:
+        if maps.person < RETRY_LOGIT or overlap(box, maps.box) > 0.75:
             break
         box = maps.box
         maps = read_parts(image, box, plate, mirrored=mirrored)
     return maps
 
 
-class Lookout:
+class Detector:
     """Looks for people who are not yet known, and remembers where it has just failed."""
 
     def __init__(self) -> None:
@@ -71,7 +71,7 @@ class Lookout:
                 continue
             if (tries := tries + 1) > MOST_TRIES:
                 break
-            maps = settle(moment.frame.image, box, moment.plate)
+            maps = refine_box(moment.frame.image, box, moment.plate)
             if maps.person > CERTAIN and maps.shows and is_apart(maps, found):
                 found.append(maps)
             elif maps.person < LIKELY:
@@ -119,8 +119,8 @@ def changed_boxes(moment: Moment, known: Iterable[PartMaps]) -> list[Box]:
 
 
 def _changed(moment: Moment, origin: np.ndarray, step: float, size: tuple[int, int]) -> np.ndarray:
-    plate = piece_of(moment.plate.image, origin, step, size, moment.plate.motion, smooth=False)
-    image = piece_of(moment.frame.image, origin, step, size, smooth=False)
+    plate = crop(moment.plate.image, origin, step, size, moment.plate.motion, smooth=False)
+    image = crop(moment.frame.image, origin, step, size, smooth=False)
     blue, green, red = cv2.split(cv2.absdiff(image, cv2.cvtColor(plate, cv2.COLOR_BGRA2BGR)))
     difference = cv2.blur(cv2.max(cv2.max(blue, green), red), (3, 3))
     known = cv2.compare(cv2.extractChannel(plate, 3), 250, cv2.CMP_GT)
@@ -148,4 +148,4 @@ def _foreground_on(
     maps: PartMaps, origin: np.ndarray, step: float, size: tuple[int, int]
 ) -> np.ndarray:
     mask = cv2.compare(maps.foreground, 0, cv2.CMP_GT)
-    return piece_of(mask, (origin - maps.origin) / maps.step, step / maps.step, size, smooth=False)
+    return crop(mask, (origin - maps.origin) / maps.step, step / maps.step, size, smooth=False)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from shapewalk.body.results import Body, Drawable, JointPaths, KeyPose
 from shapewalk.gait import Gait, measure_gait
+from shapewalk.results import Body, Drawable, JointPaths, KeyPose
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

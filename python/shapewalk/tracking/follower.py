@@ -9,11 +9,11 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from shapewalk.network.inference import read_parts
+from shapewalk.network.part_maps import PartMaps
 from shapewalk.scene.camera import moved
-from shapewalk.scene.part_maps import PartMaps
-from shapewalk.scene.part_network import read_parts
-from shapewalk.scene.people import ASPECT, LIKELY, Box, overlap, settle
-from shapewalk.scene.plate import Moment, Plate, piece_of
+from shapewalk.scene.plate import Moment, Plate, crop
+from shapewalk.tracking.people import ASPECT, LIKELY, Box, overlap, refine_box
 
 # How long each estimate takes to adapt. The box's middle sways with each step; colours hardly do.
 PLACE_S, VELOCITY_S, HEIGHT_S, COLOUR_S = 0.03, 0.35, 0.12, 0.8
@@ -47,28 +47,28 @@ class Reading:
     @cached_property
     def colours(self) -> np.ndarray:
         """The mean colour of the foreground in each band from head to foot."""
-        (crop, inside), (_, y, _, height) = self._sampled, self.maps.box
+        (piece, inside), (_, y, _, height) = self._sampled, self.maps.box
         edges = y - self.maps.origin[1] + height / BANDS * np.arange(BANDS + 1)
-        rows = np.clip(edges / (2 * self.maps.step), 0, len(crop) - 1).astype(int).tolist()
-        return np.array([cv2.mean(crop[a : b + 1], inside[a : b + 1]) for a, b in pairwise(rows)])
+        rows = np.clip(edges / (2 * self.maps.step), 0, len(piece) - 1).astype(int).tolist()
+        return np.array([cv2.mean(piece[a : b + 1], inside[a : b + 1]) for a, b in pairwise(rows)])
 
     def second_opinion(self) -> float:
-        """Log odds of a person in a wider crop, which shows the body above a cow's legs."""
+        """Log odds of a person in a wider piece, which shows the body above a cow's legs."""
         x, y, width, height = self.maps.box
         wider = (x, y - (WIDER - 1) / 2 * height, width, WIDER * height)
         return read_parts(self.moment.frame.image, wider, self.plate).person
 
     def share_in_plate(self) -> float:
-        crop, inside = self._sampled
+        piece, inside = self._sampled
         plate = self.moment.plate.piece(self.maps.origin, 2 * self.maps.step, inside.shape[::-1])
-        difference = cv2.absdiff(crop, cv2.cvtColor(plate, cv2.COLOR_BGRA2BGR))
+        difference = cv2.absdiff(piece, cv2.cvtColor(plate, cv2.COLOR_BGRA2BGR))
         return cv2.mean(cv2.inRange(difference, (0, 0, 0), (MATCHING_LEVELS,) * 3), inside)[0] / 255
 
     @cached_property
     def _sampled(self) -> tuple[np.ndarray, np.ndarray]:
         maps, image = self.maps, self.moment.frame.image
         inside = cv2.compare(maps.foreground[::2, ::2], 1.0, cv2.CMP_GT)
-        return piece_of(image, maps.origin, 2 * maps.step, inside.shape[::-1], smooth=False), inside
+        return crop(image, maps.origin, 2 * maps.step, inside.shape[::-1], smooth=False), inside
 
 
 class Follower:
@@ -108,7 +108,7 @@ class Follower:
     def look(self, moment: Moment) -> tuple[float, Reading] | None:
         """The person where they are expected, with their mismatch, if they are there."""
         plate = None if self.in_plate > IN_PLATE_SHARE else moment.plate
-        maps = settle(moment.frame.image, self.box, plate, looks=2, mirrored=self.mirrored)
+        maps = refine_box(moment.frame.image, self.box, plate, looks=2, mirrored=self.mirrored)
         if maps.person < LIKELY or overlap(self.box, maps.box) < 0.3 or not maps.shows:
             return None
         reading = Reading(moment, maps, plate)

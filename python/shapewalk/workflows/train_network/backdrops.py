@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from shapewalk.body.fabric import cloth_colour
-from shapewalk.body.results import Box
-from shapewalk.scene.network_layout import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
+from shapewalk.network.layout import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
+from shapewalk.results import Box
 from shapewalk.workflows.scenes import Scene
 
 FRAME_STRIDE = 6  # Nearer frames add nothing new.

@@ -18,8 +18,8 @@ from shapewalk.body.camera import Pinhole
 from shapewalk.body.figure import Figure
 from shapewalk.body.motion import Motion, turned
 from shapewalk.body.render import Light, render
-from shapewalk.workflows.network.poses import random_pose
 from shapewalk.workflows.scenes import Scene
+from shapewalk.workflows.train_network.poses import random_pose
 
 PIXELS_PER_M = 120  # About twice the crop's resolution, so that edges are soft once reduced.
 MARGIN_PX = 3

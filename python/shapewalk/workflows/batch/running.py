@@ -10,7 +10,7 @@ from shapewalk.errors import InputError
 from shapewalk.io.folder import OutputFolder, read_record
 from shapewalk.io.results import SUMMARY
 from shapewalk.io.tables import new_table, read_table
-from shapewalk.workflows.batch_plan import Task, plan
+from shapewalk.workflows.batch.plan import Task, plan
 from shapewalk.workflows.job import Job, Outcome, counted, usable_cores
 
 DONE, NOBODY, CUT_SHORT, FAILED, NOT_RUN = "done", "nobody walks", "cut short", "failed", "not run"
@@ -72,7 +72,7 @@ def run_batch(
 def _run(
     work: Callable[[Task], str | None], tasks: Sequence[Task], scheduler: str | None, workers: int
 ) -> Generator[tuple[Task, str | None], None, None]:
-    from shapewalk.workflows.cluster import connected, run_each
+    from shapewalk.workflows.batch.cluster import connected, run_each
 
     with connected(scheduler, workers) as client:
         for task, problem in run_each(client, work, tasks):

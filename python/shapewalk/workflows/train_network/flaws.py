@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from shapewalk.scene.network_layout import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
-from shapewalk.workflows.network.backdrops import Backdrops, random_shape
+from shapewalk.network.layout import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
+from shapewalk.workflows.train_network.backdrops import Backdrops, random_shape
 
 NO_PLATE_SHARE = 0.27
 

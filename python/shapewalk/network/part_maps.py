@@ -25,6 +25,9 @@ class PartMaps:
     joints: np.ndarray  # (joints, 2) in the image
     joint_sd: np.ndarray  # (joints, 2) along x and y, in image pixels
     seen: np.ndarray  # (joints,) the probability that nothing but the body itself hides a joint
+    depths: np.ndarray  # (joints,) heights beyond the pelvis, along the line of sight
+    depth_sd: np.ndarray  # (joints,)
+    contacts: np.ndarray  # (2,) log odds that the near and the far foot are on the ground
     box: Box  # Around the whole person, hidden parts included
     person: float  # Log odds that the box holds a person
     near_leg: float  # Log odds that the leg called near is the near one

@@ -11,7 +11,7 @@ from torch import nn
 from torch.nn import functional
 
 from shapewalk.body.anatomy import LEG, PARTS, VIEW_JOINTS
-from shapewalk.scene import network_layout as layout
+from shapewalk.network import layout
 
 _IS_LEG = torch.tensor([name.endswith(LEG) for name in VIEW_JOINTS])
 _LEGS_EXCHANGED = torch.from_numpy(layout.JOINTS_EXCHANGED)
@@ -36,7 +36,7 @@ _WEIGHTS = {
 SETTLED_WEIGHT_SD = 0.07  # Where steps and decay balance. It sets how fast resumed weights move.
 
 
-class Trainee(nn.Module):
+class Network(nn.Module):
     """Weights are kept as matrices, which is the form that the Muon optimiser steps in."""
 
     def __init__(self) -> None:

@@ -8,13 +8,13 @@ import torch
 
 from shapewalk.body.motion import Motion
 from shapewalk.models import read_model, write_model
-from shapewalk.scene.network_layout import network_input
-from shapewalk.scene.part_network import PartNetwork
-from shapewalk.workflows.network.backdrops import Backdrops
-from shapewalk.workflows.network.examples import Example, random_example
-from shapewalk.workflows.network.model import Trainee, losses
-from shapewalk.workflows.network.sprites import labelled_sprites, rendered_sprite
+from shapewalk.network.inference import PartNetwork
+from shapewalk.network.layout import network_input
 from shapewalk.workflows.scenes import Scene
+from shapewalk.workflows.train_network.backdrops import Backdrops
+from shapewalk.workflows.train_network.examples import Example, random_example
+from shapewalk.workflows.train_network.model import Network, losses
+from shapewalk.workflows.train_network.sprites import labelled_sprites, rendered_sprite
 
 BATCH = 24
 # Rendering costs several times what composing does, so each figure is used again and again.
@@ -38,7 +38,7 @@ def train_network(
     Now and then, save to `out` and yield the step and the mean of each loss.
     """
     torch.manual_seed(seed)
-    network = Trainee()
+    network = Network()
     matrices = [weights for name, weights in network.weights.items() if name in network.norms]
     others = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
     optimisers = [

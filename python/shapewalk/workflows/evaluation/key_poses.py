@@ -17,7 +17,7 @@ from shapewalk.keypose.octave import Candidate
 from shapewalk.keypose.options import DetectOptions, preset_options
 from shapewalk.keypose.sequences import SequenceSearch
 from shapewalk.keypose.suppression import Detection, best_in_each_place, suppress
-from shapewalk.workflows.keypose_truth import Verdict, findable, judge, labelled
+from shapewalk.workflows.evaluation.true_key_poses import Verdict, findable, judge, labelled
 from shapewalk.workflows.rendered_scenes import Actor, RenderedScene
 from shapewalk.workflows.scenes import Scene, read_scenes
 

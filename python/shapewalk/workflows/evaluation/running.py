@@ -5,8 +5,12 @@ from pathlib import Path
 
 from shapewalk.errors import InputError
 from shapewalk.io.folder import OutputFolder
-from shapewalk.workflows.evaluate_contours import TABLE, evaluate_contours
-from shapewalk.workflows.evaluate_keyposes import CURVES_PICTURE, CURVES_TABLE, evaluate_key_poses
+from shapewalk.workflows.evaluation.contours import TABLE, evaluate_contours
+from shapewalk.workflows.evaluation.key_poses import (
+    CURVES_PICTURE,
+    CURVES_TABLE,
+    evaluate_key_poses,
+)
 from shapewalk.workflows.job import Job, Outcome
 from shapewalk.workflows.scenes import Scene, read_scenes
 

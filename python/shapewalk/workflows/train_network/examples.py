@@ -6,16 +6,16 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from shapewalk.scene.network_layout import (
+from shapewalk.network.layout import (
     CROP_HEIGHT,
     CROP_SIZE,
     CROP_WIDTH,
     JOINT_COUNT,
     PERSON_PX,
 )
-from shapewalk.workflows.network.backdrops import Backdrops, random_shape
-from shapewalk.workflows.network.flaws import filmed, flawed_plate
-from shapewalk.workflows.network.sprites import MARGIN_PX, Sprite
+from shapewalk.workflows.train_network.backdrops import Backdrops, random_shape
+from shapewalk.workflows.train_network.flaws import filmed, flawed_plate
+from shapewalk.workflows.train_network.sprites import MARGIN_PX, Sprite
 
 CENTRE = np.array([CROP_WIDTH - 1, CROP_HEIGHT - 1]) / 2
 NOBODY_SHARE = 0.15

@@ -1,0 +1,1 @@
+"""`shapewalk batch`: many clips, on this machine or on a cluster."""

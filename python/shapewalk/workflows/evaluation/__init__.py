@@ -1,0 +1,1 @@
+"""`shapewalk evaluate`: both papers' methods against labelled scenes."""

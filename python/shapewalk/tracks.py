@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from shapewalk.gait import Gait, measure_gait
+from shapewalk.gait import Gait, LandingEdit, measure_gait
+from shapewalk.reconstruction import Reconstruction
 from shapewalk.results import Body, Drawable, JointPaths, KeyPose
 
 
@@ -15,7 +16,20 @@ class Track(Drawable):
     bodies: Sequence[Body] = field(repr=False)
     paths: JointPaths = field(repr=False)
     key_poses: Sequence[KeyPose] = field(repr=False)
+    landing_edits: Sequence[LandingEdit] = field(default=(), repr=False)
 
-    def gait(self, height: float | None = None) -> Gait:
+    @property
+    def motion(self) -> Reconstruction:
+        """The joints in 3D, in units of the person's height."""
+        return self.gait().motion
+
+    def gait(
+        self,
+        height: float | None = None,
+        *,
+        focal: float | None = None,
+        distance: tuple[float, float, float, float, float] | None = None,
+        belt_speed: float | None = None,
+    ) -> Gait:
         """Angles, steps and means. `height`, standing and in metres, gives lengths in metres."""
         return measure_gait(self.paths, height=height, track=self.number)

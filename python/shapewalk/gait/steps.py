@@ -12,7 +12,7 @@ from shapewalk.gait.events import MIN_SPREAD_SWING, Landing
 from shapewalk.gait.footprints import footprints
 from shapewalk.gait.side_view import SideView
 from shapewalk.gait.signals import median_seen
-from shapewalk.gait.tables import Reason
+from shapewalk.gait.tables import MEANS, Reason
 
 MIN_STEP_S = 0.1  # Feet that land closer together than this have jumped.
 PAUSE_STEPS = 1.9  # A wait of this many usual steps between landings is a pause.
@@ -108,6 +108,7 @@ def _steps_of(view: SideView, bout: Sequence[Landing], usual_s: float) -> Iterat
         "stride_length": since(places, place_sds, 2, scale_sd),
     }
     measures |= _shares_of_stride(strikes, offs, sds, measures)
+    measures |= {n: np.full((2, len(bout)), np.nan) for n in MEANS if n not in measures}
     unsteady = _unsteady(view, strikes, measures["stride_length"][0], usual_s)
     spans = (view.sided[view.between(time - usual_s, time + usual_s / 2)] for time in strikes)
     sided = np.array([2 * span.sum() > len(span) for span in spans])

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapewalk.gait.steps import Measure, Step
+from shapewalk.gait.tables import LENGTHS, WHOLE_WALK
 
-# These belong to the walk, so both sides' strides count, as do those whose side is a guess.
-WHOLE_WALK = ("cadence", "speed", "stride_time", "stride_length", "double_support")
-LENGTHS = ("speed", "step_length", "stride_length")
 TIMES = ("cadence", "speed", "step_time", "stride_time")
 
 

@@ -8,9 +8,21 @@ from typing import Any
 Row = dict[str, Any]
 
 ANGLES = ("hip", "thigh", "knee", "ankle")
-STEP_MEASURES = ("step_time", "stride_time", "step_length", "stride_length")
+STEP_MEASURES = (
+    *("step_time", "stride_time", "step_length", "stride_length"),
+    *("step_width", "contact_time", "flight_time"),
+)
 CYCLE_MEASURES = ("hip_range", "knee_range", "ankle_range", "knee_peak")
-MEANS = ("cadence", "speed", *STEP_MEASURES, "stance", "double_support", *CYCLE_MEASURES)
+MEANS = (
+    *("cadence", "speed", *STEP_MEASURES, "stance", "double_support", *CYCLE_MEASURES),
+    *("trunk_lean", "arm_swing", "knee_at_landing", "toe_clearance", "stride_time_cv", "turn_time"),
+)
+LENGTHS = ("speed", "step_length", "stride_length", "step_width", "toe_clearance")
+# These belong to the walk, so both sides' strides count, as do those whose side is a guess.
+WHOLE_WALK = (
+    *("cadence", "speed", "stride_time", "stride_length", "double_support", "step_width"),
+    *("trunk_lean", "stride_time_cv", "turn_time"),
+)
 COMPARED = ("step_time", "step_length", "stance", "knee_range")
 
 ANGLE_COLUMNS = (
@@ -21,14 +33,15 @@ ANGLE_COLUMNS = (
 STEP_COLUMNS = (
     *("track", "side", "heel_strike", "toe_off", *STEP_MEASURES, "length_unit", "reason"),
     *(f"{name}_sd" for name in ("heel_strike", "toe_off", *STEP_MEASURES)),
-    "steady",
+    *("steady", "gait"),
 )
 SUMMARY_COLUMNS = (
     *("track", "side", "steps", "cycles"),
     *(name + suffix for name in MEANS for suffix in ("", "_sd", "_se")),
     *(f"{name}_symmetry{suffix}" for name in COMPARED for suffix in ("", "_se")),
-    *("length_unit", "reason"),
+    *("length_unit", "reason", "quality"),
 )
+CYCLE_COLUMNS = ("track", "side", "angle", "percent", "mean", "sd")
 
 
 class Reason(StrEnum):

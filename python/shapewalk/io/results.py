@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +21,11 @@ from shapewalk.tracks import Track
 
 CONTOURS = "contours.jsonl"
 KEY_POSES = "keyposes.csv"
-GAIT_TABLES = ANGLES, STEPS, SUMMARY = "angles.csv", "steps.csv", "summary.csv"
+ANGLES, STEPS, SUMMARY, CYCLES = "angles.csv", "steps.csv", "summary.csv", "cycles.csv"
+GAIT_TABLES = ANGLES, STEPS, SUMMARY, CYCLES
+CYCLE_COLUMNS = ("track", "side", "angle", "percent", "mean", "sd")
 ARRAYS = "arrays.npz"  # Key poses and joint paths, unrounded.
 KEY_POSE_COLUMNS = ("frame", "time", "x", "y", "width", "height", "heading", "cost", "track")
-PATH_FIELDS = (
-    "frames", "times", "positions", "covariances", "headings", "side_confidence", "to_still"
-)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -105,21 +104,24 @@ def write_poses(folder: Path, key_poses: Sequence[KeyPose], tracks: Sequence[Tra
         "tracks": np.array([track.number for track in tracks], int),
     }
     for track in tracks:
-        arrays |= {f"{name}_{track.number}": getattr(track.paths, name) for name in PATH_FIELDS}
+        known = {f.name: getattr(track.paths, f.name) for f in fields(JointPaths)}
+        arrays |= {f"{k}_{track.number}": np.asarray(v) for k, v in known.items() if v is not None}
     write_model(folder / ARRAYS, "results", arrays)
 
 
 def write_gait(folder: Path, gaits: Sequence[Gait]) -> None:
-    """Write the three gait tables."""
+    """Write the gait tables."""
     with (
         new_table(folder / ANGLES, ANGLE_COLUMNS) as angles,
         new_table(folder / STEPS, STEP_COLUMNS) as steps,
         new_table(folder / SUMMARY, SUMMARY_COLUMNS) as summary,
+        new_table(folder / CYCLES, CYCLE_COLUMNS) as cycles,
     ):
         for gait in gaits:
             angles.write(gait.angles)
             steps.write(gait.steps)
             summary.write(gait.summary)
+            cycles.write(getattr(gait, "cycles", ()))
 
 
 def _key_poses(arrays: Arrays) -> list[KeyPose]:
@@ -151,10 +153,17 @@ def _tracks(
         Track(
             number=number,
             bodies=bodies_of[number],
-            paths=JointPaths(
-                **{name: arrays[f"{name}_{number}"] for name in PATH_FIELDS}, size=size
-            ),
+            paths=_paths(arrays, number, size),
             key_poses=poses_of[number],
         )
         for number in arrays["tracks"].tolist()
     ]
+
+
+def _paths(arrays: Arrays, number: int, size: tuple[int, int]) -> JointPaths:
+    """What a folder lacks, as one of format 1 lacks depths and contacts, stays None."""
+    keys = {f.name: f"{f.name}_{number}" for f in fields(JointPaths)}
+    known: dict[str, Any] = {name: arrays[key] for name, key in keys.items() if key in arrays}
+    known = {name: value if value.ndim else value.item() for name, value in known.items()}
+    width, height = map(int, known.pop("size", size))
+    return JointPaths(**known, size=(width, height))

@@ -25,7 +25,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-maybe-uninitialized -Wno-uninitialized)
 endif()
 
-file(GLOB CORE_SOURCES CONFIGURE_DEPENDS cpp/core/*.cpp)
+file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS cpp/core/*.cpp)
 file(GLOB BINDING_SOURCES CONFIGURE_DEPENDS cpp/bindings/bind_*.cpp)
 add_library(bindings OBJECT ${BINDING_SOURCES})
 target_link_libraries(bindings PRIVATE pybind11::module)

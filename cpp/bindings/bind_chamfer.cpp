@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "bindings/arrays.hpp"
-#include "core/distance_transform.hpp"
-#include "core/gradients.hpp"
-#include "core/shape_search.hpp"
+#include "core/chamfer/distance_transform.hpp"
+#include "core/chamfer/gradients.hpp"
+#include "core/chamfer/shape_search.hpp"
 
 namespace shapewalk {
 namespace {

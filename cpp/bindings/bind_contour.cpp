@@ -1,6 +1,6 @@
 #include "bindings/arrays.hpp"
-#include "core/resampling.hpp"
-#include "core/row_sums.hpp"
+#include "core/contour/resampling.hpp"
+#include "core/contour/row_sums.hpp"
 
 namespace shapewalk {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "bindings/arrays.hpp"
-#include "core/matting.hpp"
-#include "core/part_regions.hpp"
+#include "core/network/matting.hpp"
+#include "core/network/part_regions.hpp"
 
 namespace shapewalk {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "bindings/arrays.hpp"
-#include "core/compass.hpp"
-#include "core/sweep.hpp"
+#include "core/contour/compass.hpp"
+#include "core/contour/sweep.hpp"
 
 namespace shapewalk {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "bindings/arrays.hpp"
-#include "core/depth_buffer.hpp"
+#include "core/figure/depth_buffer.hpp"
 
 namespace shapewalk {
 

@@ -5,10 +5,10 @@
 #include <tuple>
 
 #include "bindings/arrays.hpp"
-#include "core/cropping.hpp"
-#include "core/heat_maps.hpp"
-#include "core/network.hpp"
-#include "core/plate_features.hpp"
+#include "core/network/cropping.hpp"
+#include "core/network/heat_maps.hpp"
+#include "core/network/network.hpp"
+#include "core/network/plate_features.hpp"
 
 namespace shapewalk {
 namespace {

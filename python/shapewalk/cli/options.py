@@ -12,11 +12,19 @@ import typer
 
 from shapewalk.cli.progress import progress_bars
 from shapewalk.errors import InputError
-from shapewalk.workflows.job import DEFAULT_SEED, HEIGHT_LIMITS_M, MAX_DEFAULT_THREADS, Job, Outcome
+from shapewalk.workflows.job import (
+    BELT_SPEED_LIMITS,
+    DEFAULT_SEED,
+    FOCAL_LIMITS_MM,
+    HEIGHT_LIMITS_M,
+    MAX_DEFAULT_THREADS,
+    Job,
+    Outcome,
+    check_at,
+    check_distance,
+)
 
 MIN_RATE = 0.01
-
-
 MAX_THREADS = 256
 
 
@@ -25,20 +33,39 @@ class Preset(StrEnum):
     published = "published"
 
 
-def parse_box(text: str) -> tuple[float, float, float, float]:
-    """`X,Y,W,H` as typed on the command line."""
-    try:
-        x, y, width, height = box = [float(number) for number in text.strip("()[] ").split(",")]
-    except ValueError:
-        raise typer.BadParameter(f"{text!r} is not four numbers, X,Y,W,H.") from None
-    if not all(map(math.isfinite, box)) or min(width, height) <= 0:
-        raise typer.BadParameter(f"{text!r} needs finite numbers, and W and H above 0.")
-    return x, y, width, height
+def _numbers_option(form: str, check: Callable[..., None], help: str) -> Any:
+    """An option that gives a tuple of floats, typed as in `form`. `check` may raise ValueError."""
+
+    def parse(text: str) -> tuple[float, ...]:
+        try:
+            numbers = tuple(map(float, text.strip("()[] ").split(",")))
+        except ValueError:
+            numbers = ()
+        if len(numbers) != len(form.split(",")) or not all(map(math.isfinite, numbers)):
+            raise typer.BadParameter(f"{text!r} is not {len(form.split(','))} numbers, {form}.")
+        try:
+            check(*numbers)
+        except ValueError as error:
+            raise typer.BadParameter(f"{error}.") from None
+        return numbers
+
+    return typer.Option(parser=parse, metavar=form, help=help)
+
+
+def _check_box(x: float, y: float, width: float, height: float) -> None:
+    if min(width, height) <= 0:
+        raise ValueError("W and H must be above 0")
 
 
 def box_option(help: str) -> Any:
     """For `box: Annotated[Any, box_option("...")] = None`, which gives four floats."""
-    return typer.Option(parser=parse_box, metavar="X,Y,W,H", help=help)
+    return _numbers_option("X,Y,W,H", _check_box, help)
+
+
+def _quarter_turn(degrees: int) -> int:
+    if degrees not in (0, 90, 180, 270):
+        raise typer.BadParameter(f"{degrees} is not 90, 180 or 270.")
+    return degrees
 
 
 def _option(metavar: str, help: str, **settings: Any) -> Any:
@@ -66,6 +93,22 @@ Fps = Annotated[
 Slowmo = Annotated[
     float, _option("FACTOR", "How many times slower than life the video plays.", min=MIN_RATE)
 ]
+Rotate = Annotated[
+    int,
+    typer.Option(
+        metavar="90|180|270",
+        callback=_quarter_turn,
+        show_default=False,
+        help="Turn the picture clockwise.",
+    ),
+]
+Mirror = Annotated[
+    bool, typer.Option("--mirror", help="Undo a front camera's mirror image, after any turn.")
+]
+Network = Annotated[Path | None, typer.Option(metavar="PATH", help="Weights from `train network`.")]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace results of another input or command.")
+]
 Threads = Annotated[
     int | None,
     _option(
@@ -87,6 +130,26 @@ Height = Annotated[
         max=HEIGHT_LIMITS_M[1],
     ),
 ]
+At = Annotated[
+    Any,
+    _numbers_option("X,Y,SECONDS", check_at, "The subject is the person at this pixel and time."),
+]
+Focal = Annotated[
+    float | None,
+    _option(
+        "MM", "The lens, as its 35 mm equivalent.", min=FOCAL_LIMITS_MM[0], max=FOCAL_LIMITS_MM[1]
+    ),
+]
+Distance = Annotated[
+    Any,
+    _numbers_option(
+        "X1,Y1,X2,Y2,METRES", check_distance, "Two marks on the floor, and how far apart they are."
+    ),
+]
+BeltSpeed = Annotated[
+    float | None,
+    _option("M_PER_S", "A treadmill's speed.", min=BELT_SPEED_LIMITS[0], max=BELT_SPEED_LIMITS[1]),
+]
 ModelOut = Annotated[Path, typer.Option(metavar="FILE", help="The model to write, an .npz file.")]
 PresetOption = Annotated[Preset, typer.Option(help="`published` follows the paper to the letter.")]
 
@@ -99,9 +162,13 @@ def _shared(
     region: Region = None,
     fps: Fps = None,
     slowmo: Slowmo = 1.0,
+    rotate: Rotate = 0,
+    mirror: Mirror = False,
+    network: Network = None,
     threads: Threads = None,
     seed: Seed = DEFAULT_SEED,
     data_only: DataOnly = False,
+    overwrite: Overwrite = False,
     quiet: Quiet = False,
 ) -> None:
     """Only its signature is used."""
@@ -126,10 +193,18 @@ def with_job(command: Callable[..., Outcome]) -> Callable[..., None]:
     return run
 
 
-def make_room(out: Path) -> None:
-    """Before the long work. Only an earlier model may be replaced, never a mistyped input."""
-    if out.is_dir() or (out.exists() and out.suffix != ".npz"):
-        raise InputError(f"{out} exists and is not a model; give --out a file name ending in .npz.")
+def make_room(out: Path, kind: str = "") -> None:
+    """Before the long work. Only an earlier model of this kind may be replaced."""
+    from shapewalk.models import read_model
+
+    if out.exists() and kind:
+        try:
+            read_model(out, kind)
+        except InputError as error:
+            raise InputError(
+                f"{out} exists and is not a {kind} model that this version reads; "
+                "move it, or give --out another name."
+            ) from error
     out.parent.mkdir(parents=True, exist_ok=True)
 
 

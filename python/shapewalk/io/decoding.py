@@ -16,7 +16,7 @@ from av.video.reformatter import ColorTrc, VideoReformatter
 
 from shapewalk.arguments import MAX_PIXELS, check_size
 from shapewalk.errors import InputError
-from shapewalk.io.footage import BrokenFootageError, Decoded, Size
+from shapewalk.io.footage import BrokenFootageError, Decoded, Orientation, Size
 
 # FFmpeg would show text as a film, and follow a playlist to other files.
 NOT_VIDEO = {"tty", "bin", "xbin", "adf", "idf", "concat", "hls", "dash"}
@@ -30,6 +30,7 @@ class VideoFile:
     def __init__(self, path: Path) -> None:
         self.name = str(path)
         self.files: Sequence[Path] = (path,)
+        self.focal_35mm: float | None = None
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is not an ordinary file; save the video to one first.")
         try:
@@ -45,7 +46,7 @@ class VideoFile:
 
     def frames(self, wanted: range, size: Size) -> Iterator[Decoded]:
         scaler, converter = VideoReformatter(), VideoReformatter()
-        width, height = size[::-1] if self._transposed else size
+        width, height = self._orientation.size_of(size)
 
         def picture(frame: av.VideoFrame) -> np.ndarray:
             if frame.format.name in ("yuv420p", "yuv420p10le"):  # Two steps are quicker than one.
@@ -53,11 +54,7 @@ class VideoFile:
                     frame, width, height, "yuv420p", interpolation="AREA", threads=1
                 )
             bgr = converter.reformat(frame, width, height, "bgr24", interpolation="AREA", threads=1)
-            image = np.asarray(bgr.to_ndarray())
-            if self._transposed:
-                image = cv2.transpose(image)
-            if self._flip is not None:
-                image = cv2.flip(image, self._flip)
+            image = self._orientation.applied(np.asarray(bgr.to_ndarray()))
             if frame.color_trc == ColorTrc.SMPTE2084:
                 image = cv2.LUT(image, _PQ_TO_STANDARD)
             return image
@@ -87,11 +84,12 @@ class VideoFile:
         self._first_stamp, self._interlaced = frame.best_effort_timestamp, frame.interlaced_frame
         matrix = frame.side_data.get("DISPLAYMATRIX")
         a, b, _, c, d = array("i", (1, 0, 0, 0, 1) if matrix is None else bytes(matrix))[:5]
-        self._transposed = abs(b) > abs(a)
-        mirrored = (c < 0, b < 0) if self._transposed else (a < 0, d < 0)
-        self._flip = {(True, False): 1, (False, True): 0, (True, True): -1}.get(mirrored)
+        transposed = abs(b) > abs(a)
+        self._orientation = Orientation(
+            transposed, *((c < 0, b < 0) if transposed else (a < 0, d < 0))
+        )
         width = round(frame.width * float(stream.sample_aspect_ratio or 1))
-        self.size = (frame.height, width) if self._transposed else (width, frame.height)
+        self.size = self._orientation.size_of((width, frame.height))
         check_size(*self.size, self.name)
 
     def _read_timeline(self, container: InputContainer, stream: av.VideoStream) -> None:

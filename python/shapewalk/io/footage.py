@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import cv2
 import numpy as np
@@ -23,6 +23,35 @@ class BrokenFootageError(Exception):
     """The frames end here, though there should be more. The message, if any, says why."""
 
 
+class Orientation(NamedTuple):
+    """A quarter turn or a reflection: perhaps a transposition, and then flips."""
+
+    transposed: bool
+    flips_x: bool
+    flips_y: bool
+
+    def mirrored(self, mirror: bool) -> "Orientation":
+        return self._replace(flips_x=self.flips_x != bool(mirror))
+
+    def size_of(self, size: Size) -> Size:
+        return (size[1], size[0]) if self.transposed else size
+
+    def applied(self, image: np.ndarray) -> np.ndarray:
+        if self.transposed:
+            image = cv2.transpose(image)
+        if self.flips_x or self.flips_y:
+            image = cv2.flip(image, -1 if self.flips_x and self.flips_y else int(self.flips_x))
+        return image
+
+
+ORIENTATIONS = {
+    0: Orientation(False, False, False),
+    90: Orientation(True, True, False),
+    180: Orientation(False, True, True),
+    270: Orientation(True, False, True),
+}
+
+
 class Footage(Protocol):
     """Numbered frames in displayed order and proportions."""
 
@@ -31,6 +60,7 @@ class Footage(Protocol):
     count: int
     times: np.ndarray | None  # Of each frame, in seconds from the first; None without timestamps.
     files: Sequence[Path]
+    focal_35mm: float | None
 
     def frames(self, wanted: range, size: Size) -> Iterator[Decoded]:
         """Each wanted frame."""
@@ -45,6 +75,7 @@ class Pictures:
             raise InputError(f"There are no pictures in {name}.")
         self.pictures, self.name, self.count = pictures, name, len(pictures)
         self.times: np.ndarray | None = None
+        self.focal_35mm: float | None = None
         self.files: Sequence[Path] = pictures if isinstance(pictures[0], Path) else ()
         height, width = self._picture(0).shape[:2]
         self.size = width, height
@@ -83,6 +114,25 @@ class Pictures:
         if self.files:
             return read_image(self.files[index])
         return bgr_image(self.pictures[index], f"frame {index}")
+
+
+class Turned:
+    """Other footage, turned clockwise and then perhaps mirrored."""
+
+    def __init__(self, footage: Footage, degrees: int, mirror: bool) -> None:
+        if degrees not in ORIENTATIONS:
+            raise InputError(f"rotate is {degrees!r}; expected 0, 90, 180 or 270.")
+        self.name, self.count, self.times = footage.name, footage.count, footage.times
+        self.files, self.focal_35mm = footage.files, footage.focal_35mm
+        self._footage, self._orientation = footage, ORIENTATIONS[degrees].mirrored(mirror)
+        self.size = self._orientation.size_of(footage.size)
+
+    def frames(self, wanted: range, size: Size) -> Iterator[Decoded]:
+        def turned(picture: Callable[[], np.ndarray]) -> np.ndarray:
+            return self._orientation.applied(picture())
+
+        for index, time, picture in self._footage.frames(wanted, self._orientation.size_of(size)):
+            yield index, time, partial(turned, picture)
 
 
 def _resized(image: np.ndarray, size: Size) -> np.ndarray:

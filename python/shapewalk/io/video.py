@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from numbers import Rational
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from shapewalk.arguments import finite
 from shapewalk.errors import CutShortError, InputError
-from shapewalk.io.footage import BrokenFootageError, Footage, Pictures, Size
+from shapewalk.io.footage import BrokenFootageError, Footage, Pictures, Size, Turned
 from shapewalk.io.images import is_image
 from shapewalk.scene.frames import Frame
 from shapewalk.scene.threads import ahead
@@ -49,6 +50,11 @@ class Clip:
     def size(self) -> Size:
         """The width and height of the whole picture as displayed."""
         return self.footage.size
+
+    @property
+    def focal_35mm(self) -> float | None:
+        """The lens as its 35 mm equivalent, in millimetres, if the file names it."""
+        return self.footage.focal_35mm
 
     def __len__(self) -> int:
         return min(self.wanted.stop, self.footage.count) - self.wanted.start
@@ -111,6 +117,8 @@ def open_video(
     end: float | None = None,
     region: Sequence[float] | None = None,
     slowmo: float = 1,
+    rotate: int = 0,
+    mirror: bool = False,
     threads: int = 1,
     needs_time: bool = True,
 ) -> Clip:
@@ -118,13 +126,17 @@ def open_video(
 
     `fps` is needed where there are no timestamps, and overrides any that there are. `start` and
     `end` are seconds as a player counts them; frames keep their numbers and times. `slowmo` is
-    how many times slower than life the video plays. `region` is `(x, y, width, height)` in the
-    displayed picture. With `threads` to spare, frames are decoded ahead on one of them.
+    how many times slower than life the video plays. `rotate` turns the picture clockwise by 90,
+    180 or 270 degrees, and `mirror` then exchanges its left and right. `region` is `(x, y, width,
+    height)` in the picture that results.
+    With `threads` to spare, frames are decoded ahead on one of them.
     """
     if isinstance(video, Clip):
         return video
     slowmo = _rate(slowmo, "slowmo")
     footage = _footage(video)
+    if rotate or mirror:
+        footage = Turned(footage, rotate, mirror)
     times = footage.times
     own_times = fps is None and times is not None
     timed = own_times or fps is not None
@@ -172,9 +184,10 @@ def _footage(video: object) -> Footage:
 
 def _rate(value: float, name: str) -> float:
     low, high = RATE_LIMITS
-    if not low <= finite(value, name, ()) <= high:
-        raise InputError(f"{name} is {value:g}; expected {low:g} to {high:g}.")
-    return float(value)
+    rate = float(finite(float(value) if isinstance(value, Rational) else value, name, ()))
+    if not low <= rate <= high:
+        raise InputError(f"{name} is {rate:g}; expected {low:g} to {high:g}.")
+    return rate
 
 
 def _usual_rate(times: np.ndarray) -> float:

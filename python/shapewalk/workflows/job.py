@@ -8,6 +8,9 @@ from typing import Any
 
 DEFAULT_SEED = 0
 HEIGHT_LIMITS_M = (0.5, 2.5)
+FOCAL_LIMITS_MM = (8.0, 1200.0)  # As 35 mm equivalents: an action camera to a long telephoto lens.
+DISTANCE_LIMITS_M = (0.1, 200.0)
+BELT_SPEED_LIMITS = (0.05, 13.0)  # Metres a second: a slow shuffle to the fastest sprint.
 MAX_DEFAULT_THREADS = 4  # Decoding is serial, so further threads mostly wait.
 
 
@@ -26,16 +29,20 @@ class Job:
     region: tuple[float, float, float, float] | None = None
     fps: float | None = None
     slowmo: float = 1.0
+    rotate: int = 0
+    mirror: bool = False
+    network: Path | None = None  # Weights from `train network`, in place of the shipped ones.
     threads: int = field(default_factory=lambda: min(usable_cores(), MAX_DEFAULT_THREADS))
     seed: int = DEFAULT_SEED
     data_only: bool = False
+    overwrite: bool = False  # Whether results of another input or command may be replaced.
     # Wraps each pass over the frames, given their number and a label, to show progress.
     watcher: Callable[[Iterator[Any], int, str], Iterable[Any]] | None = None
 
     def choices(self) -> dict[str, Any]:
         """Those that `run.json` records."""
-        names = (option.name for option in fields(self))
-        return {name: getattr(self, name) for name in names if name not in ("out", "watcher")}
+        names = (f.name for f in fields(self) if f.name not in ("out", "overwrite", "watcher"))
+        return {name: getattr(self, name) for name in names}
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,21 @@ class Outcome:
 
     summary: str
     problem: str | None = None
+
+
+def check_at(x: float, y: float, time_s: float) -> None:
+    """Raise a ValueError unless this could be a pixel and a time of some clip."""
+    if min(x, y, time_s) < 0:
+        raise ValueError("X, Y and SECONDS can't be negative")
+
+
+def check_distance(x1: float, y1: float, x2: float, y2: float, metres: float) -> None:
+    """Raise a ValueError unless these could be two marks in some picture, and their distance."""
+    low, high = DISTANCE_LIMITS_M
+    if min(x1, y1, x2, y2) < 0 or (x1, y1) == (x2, y2):
+        raise ValueError("the marks must be two different pixels, with no negative number")
+    if not low <= metres <= high:
+        raise ValueError(f"the marks are {metres:g} m apart; expected {low:g} to {high:g}")
 
 
 def counted(number: int, noun: str) -> str:

@@ -142,6 +142,8 @@ def started(
         end=job.end,
         region=job.region,
         slowmo=job.slowmo,
+        rotate=job.rotate,
+        mirror=job.mirror,
         threads=job.threads,
         needs_time=needs_time,
     )

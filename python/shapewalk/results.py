@@ -23,7 +23,8 @@ class Body(Drawable):
 
     `parts` maps a part's name to its `(n, 2)` polygon; their union is the silhouette. `joints`
     maps each joint that was seen to `[x, y, cov_xx, cov_xy, cov_yy]`. `heading` is in degrees:
-    0 toward the picture's right, 90 away, 180 left.
+    0 toward the picture's right, 90 away, 180 left. `confidence` is the probability that this is a
+    person, or None where the part network was not asked.
     """
 
     parts: Mapping[str, np.ndarray] = field(repr=False)
@@ -32,6 +33,7 @@ class Body(Drawable):
     frame: int = 0
     time: float = 0.0
     track: int | None = None
+    confidence: float | None = None
 
     @property
     def box(self) -> Box:
@@ -75,7 +77,7 @@ class JointPaths:
     covariances: np.ndarray  # (n, joints, 2, 2)
     headings: np.ndarray  # (n,) degrees
     side_confidence: np.ndarray  # (n,) the probability that left and right are as labelled
-    to_still: np.ndarray  # (n, 3, 3) from each frame to a camera that did not move
+    to_still: np.ndarray  # (n, 3, 3) homographies from each frame to the clip's first
     size: tuple[int, int]  # The picture's width and height
     focal_px: float | None = None  # The lens, if the file names it
     # The network's opinions, which results of format 1 lack.

@@ -1,9 +1,10 @@
 """`track`."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 
 from shapewalk.arguments import Seed, thread_count
-from shapewalk.io.video import Video, open_video
+from shapewalk.io.video import Clip, Video, open_video
 from shapewalk.tracking.tracker import follow_people
 from shapewalk.tracks import Track
 
@@ -31,3 +32,10 @@ def track(
         video, fps=fps, start=start, end=end, region=region, slowmo=slowmo, threads=threads
     )
     return clip.checked(list(follow_people(clip, threads=threads)))
+
+
+def tracks_in(
+    clip: Clip, *, network: str | os.PathLike[str] | None = None, threads: int = 1
+) -> Iterator[Track]:
+    """As `track`, one at a time, so that a caller may store each and let it go."""
+    return follow_people(clip, threads=threads)

@@ -74,6 +74,8 @@ def fit_sighting(sighting: Sighting, options: FitOptions, seed: tuple[int, ...])
     frame, maps = sighting.frame, sighting.maps
     problem = Problem.of(sighting, options, seed)
     when: dict[str, Any] = {"frame": frame.index, "time": frame.time}
+    if maps is not None:
+        when["confidence"] = float(0.5 + 0.5 * np.tanh(maps.person / 2))
     if options.refine:
         assert maps is not None
         parts = outline(frame, sighting.plate, maps, mask=sighting.mask)

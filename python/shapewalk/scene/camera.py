@@ -8,6 +8,7 @@ import numpy as np
 # The step of a camera that did not move. Test for it with `is`.
 STILL = np.eye(3)
 STILL.flags.writeable = False
+FILM_WIDTH_MM = 36.0
 
 # Every length below is in pixels of a grey copy, halved until it is no larger than this.
 WORKING_PIXELS = 120_000
@@ -93,6 +94,11 @@ def rescaled(motion: np.ndarray, factor: float) -> np.ndarray:
     shift = (factor - 1) / 2
     enlarge = np.array([[factor, 0, shift], [0, factor, shift], [0, 0, 1]])
     return enlarge @ motion @ np.linalg.inv(enlarge)
+
+
+def focal_px(focal_35mm: float, size: tuple[int, int]) -> float:
+    """A 35 mm equivalent in pixels. Video keeps a sensor's longer side, and crops the other."""
+    return focal_35mm / FILM_WIDTH_MM * max(size)
 
 
 def halved(image: np.ndarray) -> np.ndarray:

@@ -52,6 +52,7 @@ class Bodies(LazySequence[Body]):
     outlines: Sequence[Outline]
     shifts: np.ndarray  # From where each outline was seen; zero but in an interpolated frame
     exchanged: np.ndarray
+    confidences: np.ndarray
 
     def __len__(self) -> int:
         return len(self.outlines)
@@ -68,4 +69,5 @@ class Bodies(LazySequence[Body]):
             frame=int(paths.frames[index]),
             time=float(paths.times[index]),
             track=self.track,
+            confidence=float(self.confidences[index]),
         )

@@ -9,18 +9,19 @@ from shapewalk.results import JointPaths
 from shapewalk.tracking.sides import kept_probability
 from shapewalk.tracking.sighting import Sighting
 from shapewalk.tracking.smoothing import local_mean, smoothed
-from shapewalk.tracking.timeline import Timeline
+from shapewalk.tracking.timeline import Timeline, camera_shifts
 
 MAX_BRIDGED_S = 0.17  # Frames in a gap up to this long are interpolated; in a longer, left out.
 LIMB_WIDTH_S, TRUNK_WIDTH_S = 0.04, 0.12  # Limbs keep 6 Hz; the trunk only bobs with each step.
 SIDE_BY_SIDE = 0.02  # Heights between the knees and between the ankles: the error of measuring them
-HEADING_WIDTH_S, SEEN_WIDTH_S = 0.2, 0.1
+HEADING_WIDTH_S, SEEN_WIDTH_S, CONTACT_WIDTH_S = 0.2, 0.1, 0.02
 # What puts nine in ten true joints of rendered scenes inside their 90% ellipse, once smoothed:
 # a factor on the network's spreads, and a floor in heights.
 SPREAD_GAIN, SPREAD_FLOOR = 0.58, 0.003
 
 _LEFT_LEG = [JOINT_INDEX[f"left_{name}"] for name in LEG]
 _RIGHT_LEG = [JOINT_INDEX[f"right_{name}"] for name in LEG]
+_ANKLES = [JOINT_INDEX["left_ankle"], JOINT_INDEX["right_ankle"]]
 _IS_LEG = np.array([name.endswith(LEG) for name in JOINTS])
 _IS_TRUNK = np.array([name.endswith(("head", "neck", "shoulder", "hip")) for name in JOINTS])
 
@@ -35,7 +36,8 @@ def joint_paths(sightings: Sequence[Sighting], timeline: Timeline) -> tuple[Join
     rows = column("frame").astype(int) - first
     all_times = timeline.times(first, sightings[-1].frame)
     centres = [np.interp(all_times, times, axis) for axis in (boxes[:, :2] + boxes[:, 2:] / 2).T]
-    shifts = timeline.camera_shifts(first, np.column_stack(centres))
+    to_still = timeline.to_still(first, sightings[-1].frame)
+    shifts = camera_shifts(to_still, np.column_stack(centres))
     kept = _bridged(all_times, times)
     wanted, heights = all_times[kept], local_mean(times, boxes[:, 3], times, 0.5)[:, None, None]
 
@@ -62,8 +64,9 @@ def joint_paths(sightings: Sequence[Sighting], timeline: Timeline) -> tuple[Join
     positions += shifts[kept, None]
     positions[local_mean(times, seen, wanted, SEEN_WIDTH_S) < 0.5] = np.nan
     variances = (SPREAD_GAIN * spreads) ** 2 + (SPREAD_FLOOR * heights) ** 2
-    to_still = np.tile(np.eye(3), (len(wanted), 1, 1))
-    to_still[:, :2, 2] = -shifts[kept]
+    depths, depth_sds = column("depths")[each, order], column("depth_sd")[each, order]
+    feet = (order[:, _ANKLES] == _ANKLES[1]).astype(int)
+    on_ground = 0.5 + 0.5 * np.tanh(column("contacts")[each, feet] / 2)
     paths = JointPaths(
         frames=first + kept,
         times=wanted,
@@ -71,8 +74,12 @@ def joint_paths(sightings: Sequence[Sighting], timeline: Timeline) -> tuple[Join
         covariances=local_mean(times, variances, wanted, LIMB_WIDTH_S)[..., None] * np.eye(2),
         headings=headings[kept],
         side_confidence=local_mean(times, confidence, wanted, 0.15),
-        to_still=to_still,
+        to_still=to_still[kept],
         size=timeline.size,
+        focal_px=timeline.focal_px,
+        depths=smoothed(times, depths, depth_sds, wanted, LIMB_WIDTH_S),
+        depth_sds=local_mean(times, depth_sds, wanted, LIMB_WIDTH_S),
+        contacts=local_mean(times, on_ground, wanted, CONTACT_WIDTH_S),
     )
     return paths, exchanged
 

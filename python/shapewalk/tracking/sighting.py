@@ -21,6 +21,9 @@ class Sighting:
     joints: np.ndarray
     joint_sd: np.ndarray
     seen: np.ndarray
+    depths: np.ndarray
+    depth_sd: np.ndarray
+    contacts: np.ndarray
     person: float
     near_leg: float
     heading: float
@@ -44,6 +47,9 @@ def sighting_of(reading: Reading) -> Sighting | None:
         joints=frame.displayed(maps.joints).astype(np.float32),
         joint_sd=(maps.joint_sd * frame.scale).astype(np.float32),
         seen=(maps.seen * in_picture).astype(np.float16),
+        depths=maps.depths.astype(np.float16),
+        depth_sd=maps.depth_sd.astype(np.float16),
+        contacts=maps.contacts.astype(np.float16),
         person=maps.person,
         near_leg=maps.near_leg,
         heading=maps.heading,

@@ -11,17 +11,19 @@ from shapewalk.scene.frames import Frame
 from shapewalk.scene.plate import Moment
 
 MAX_RATE = 75.0  # Frames a second that are fitted. Legs move no faster in slow motion.
+MAX_STRETCH = 30.0  # A camera that travels for minutes would stretch the first view without end.
 
 
 class Timeline:
     """A few numbers a frame, recorded as the frames pass through."""
 
-    def __init__(self, size: tuple[int, int]) -> None:
-        self.size = size
+    def __init__(self, size: tuple[int, int], focal_px: float | None = None) -> None:
+        self.size, self.focal_px = size, focal_px
         self._first = 0
         self._times = array("d")
-        self._moved = array("q")  # The frames to which the camera moved,
-        self._moves = array("d")  # and each one's homography of the displayed picture
+        self._watched = array("q")  # The frames whose camera is known,
+        self._to_still = array("d")  # and each one's homography to the first
+        self._latest = STILL
 
     def thinned(self, frames: Iterable[Frame]) -> Iterator[Frame]:
         """The frames to fit. Those between them are interpolated later."""
@@ -42,21 +44,34 @@ class Timeline:
                 frame = moment.frame
                 shown = np.diag([frame.scale, frame.scale, 1])
                 shown[:2, 2] = frame.origin
-                self._moves.extend((shown @ moment.motion @ np.linalg.inv(shown)).flat)
-                self._moved.append(frame.index)
+                back = shown @ np.linalg.inv(shown @ moment.motion)
+                self._latest = self._bounded(self._latest @ back)
+            self._watched.append(moment.frame.index)
+            self._to_still.extend(self._latest.flat)
             yield moment
 
     def times(self, first: int, last: int) -> np.ndarray:
         """Of the frames with these numbers and all between."""
         return np.array(self._times[first - self._first : last + 1 - self._first])
 
-    def camera_shifts(self, first: int, places: np.ndarray) -> np.ndarray:
-        """How far the camera has moved the background at each frame's place, since the first."""
-        start, end = (bisect(self._moved, frame) for frame in (first, first + len(places) - 1))
-        rows = np.array(self._moved[start:end], int) - first
-        motions = np.array(self._moves[9 * start : 9 * end]).reshape(-1, 3, 3)
-        before = places[rows - 1]
-        after = (motions[:, :, :2] @ before[..., None])[..., 0] + motions[:, :, 2]
-        shifts = np.zeros_like(places)
-        shifts[rows] = after[:, :2] / after[:, 2:] - before
-        return np.cumsum(shifts, axis=0)
+    def to_still(self, first: int, last: int) -> np.ndarray:
+        """Homographies to the clip's first frame, for the same frames as `times`."""
+        start, end = max(bisect(self._watched, first) - 1, 0), bisect(self._watched, last) + 1
+        entries = np.array(self._to_still[9 * start : 9 * end]).reshape(-1, 9).T
+        frames, watched = np.arange(first, last + 1), self._watched[start:end]
+        return np.column_stack([np.interp(frames, watched, e) for e in entries]).reshape(-1, 3, 3)
+
+    def _bounded(self, homography: np.ndarray) -> np.ndarray:
+        """With a determinant of 1, and well enough conditioned to invert."""
+        (width, height), side = self.size, max(self.size)
+        lens = np.array([[side, 0, width / 2], [0, side, height / 2], [0, 0, 1]])
+        u, stretch, v = np.linalg.svd(np.linalg.solve(lens, homography @ lens))
+        stretch = np.clip(stretch / np.cbrt(stretch.prod()), 1 / MAX_STRETCH, MAX_STRETCH)
+        return lens @ (u * stretch) @ v @ np.linalg.inv(lens)
+
+
+def camera_shifts(to_still: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """How far the camera has moved the background at each frame's place, since the first."""
+    onward = np.linalg.solve(to_still[1:], to_still[:-1])
+    after = (onward[:, :, :2] @ places[:-1, :, None])[..., 0] + onward[:, :, 2]
+    return np.cumsum([(0, 0), *(after[:, :2] / after[:, 2:] - places[:-1])], axis=0)

@@ -9,6 +9,7 @@ from shapewalk.body.motion import both, middle
 from shapewalk.keypose.hints import TemplateHints
 from shapewalk.keypose.templates import shipped_templates
 from shapewalk.results import JointPaths, KeyPose
+from shapewalk.scene.camera import focal_px
 from shapewalk.scene.frames import FrameSource
 from shapewalk.scene.plate import with_plates
 from shapewalk.tracking.key_poses import widest_moments
@@ -17,7 +18,7 @@ from shapewalk.tracking.outlines import Bodies
 from shapewalk.tracking.paths import joint_paths
 from shapewalk.tracking.people import WORKING_PIXELS
 from shapewalk.tracking.sighting import Sighting, sighting_of
-from shapewalk.tracking.timeline import Timeline
+from shapewalk.tracking.timeline import Timeline, camera_shifts
 from shapewalk.tracks import Track
 
 TEMPLATE_GAP_S = 0.35  # Between template searches of the whole frame, while nobody is followed
@@ -28,7 +29,9 @@ MIN_SWING, MIN_TRAVEL, MIN_GROWTH = 0.1, 0.3, 0.15
 
 def follow_people(frames: FrameSource, *, threads: int = 1) -> Iterator[Track]:
     """Each person who walks, numbered from 1 in the order that they are found."""
-    timeline, numbers = Timeline(frames.size), itertools.count(1)
+    lens = getattr(frames, "focal_35mm", None)
+    timeline = Timeline(frames.size, lens and focal_px(lens, frames.size))
+    numbers = itertools.count(1)
     for sightings in _sightings_of_each(frames, timeline, threads):
         if _lasts(sightings):
             paths, exchanged = joint_paths(sightings, timeline)
@@ -62,7 +65,8 @@ def _lasts(sightings: Sequence[Sighting]) -> bool:
 def _walks(sightings: Sequence[Sighting], paths: JointPaths) -> bool:
     heights = np.array([sighting.box[3] for sighting in sightings])
     gap = np.diff(both(paths.positions, "ankle")[..., 0], axis=1)
-    way = middle(paths.positions, "hip")[:, 0] + paths.to_still[:, 0, 2]
+    hips = middle(paths.positions, "hip")
+    way = (hips - camera_shifts(paths.to_still, np.nan_to_num(hips)))[:, 0]
     signs = ((gap, MIN_SWING), (way, MIN_TRAVEL), (heights, MIN_GROWTH))
     return any(_span(values) > least * np.median(heights) for values, least in signs)
 
@@ -90,6 +94,7 @@ def _track(
         outlines=[sightings[n].outline for n in nearest],
         shifts=moves[:, :2] + moves[:, 2:] / 2,
         exchanged=exchanged[nearest],
+        confidences=0.5 + 0.5 * np.tanh([sightings[n].person / 2 for n in nearest]),
     )
     widest = np.array(widest_moments(paths, float(np.median(boxes[:, 3]))))
     key_poses = [

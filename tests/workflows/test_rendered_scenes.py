@@ -6,6 +6,7 @@ import pytest
 from shapewalk.body.anatomy import JOINT_INDEX
 from shapewalk.body.motion import Motion, turned
 from shapewalk.body.walker import Walker
+from shapewalk.workflows.rendered_scenes import RenderedScene
 from shapewalk.workflows.scenes import read_scenes
 from walks import small_scene
 
@@ -52,3 +53,15 @@ def test_a_captured_walk_is_turned_to_its_heading():
     captured = Motion(turned(Walker().joints(np.arange(240) / 120), 70), 120)
     poses = replace(scene, actors=[replace(scene.actors[0], walk=captured)]).poses
     assert poses == pytest.approx(scene.poses, abs=1e-3)
+
+
+@pytest.mark.parametrize("size", [(320, 180), (180, 320)])
+def test_a_raised_and_rolled_phone_draws_the_joints_where_it_says(size):
+    actor = replace(small_scene("normal").actors[0], heading=40)
+    scene = RenderedScene.by_phone([actor], size=size, camera_height_m=2.5, roll_deg=6, seconds=0.1)
+    shot = next(scene.shots())
+    head, ankle = shot.joints[0, [JOINT_INDEX["head"], JOINT_INDEX["left_ankle"]]]
+    assert shot.parts[round(head[1]), round(head[0])] == 1
+    level = replace(scene, roll_deg=0).joints_px[0, 0]
+    lean = complex(*(head - ankle)) / complex(*(level[0] - level[JOINT_INDEX["left_ankle"]]))
+    assert np.angle(lean, deg=True) == pytest.approx(-6)

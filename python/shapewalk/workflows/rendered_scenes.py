@@ -1,11 +1,13 @@
 """Renders walkers over clutter, as frames or as a folder of labelled scenes."""
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -24,6 +26,7 @@ from shapewalk.workflows.clutter import clutter
 STANDARD_HEIGHT_M = 1.73  # That of a captured motion. `height_px` is for someone this tall.
 SHAKE_MARGIN_PX = 48  # The backdrop is this much larger all round than the picture.
 SHAKE_PX, SHAKE_DEG = 7.0, 0.7  # A phone held in both hands, at 480 rows.
+PHONE_FOCAL = 0.82  # A phone's main lens when it films, in lengths of the picture's long side.
 SENSOR_NOISE = 2  # Grey levels.
 SHADOW_SLANT = (0.5, 0.0, -0.4)  # Where on the floor a point one metre up casts its shadow.
 MIN_WIDE_STEP_M = 0.2  # Feet that never part this far show no key pose.
@@ -86,11 +89,36 @@ class RenderedScene:
     height_px: float = 200.0
     camera_height_m: float = 1.2
     camera_distance_m: float = 6.0
+    aim_row: float = 0.54  # The share of the picture's height at which the lens's axis lies.
+    roll_deg: float = 0.0  # Turns the picture anticlockwise.
     handheld: bool = False
+    shake_deg: float = SHAKE_DEG  # How much a hand-held camera rolls.
     treadmill: bool = False
     shadow: float = 0.3  # The share of the floor's light that a shadow takes.
     seed: int = 0
     backdrop: np.ndarray | None = field(default=None, repr=False)  # In place of the clutter
+
+    @classmethod
+    def by_phone(
+        cls,
+        actors: Sequence[Actor],
+        *,
+        size: tuple[int, int] = (1280, 720),
+        camera_distance_m: float = 4.0,
+        camera_height_m: float = 1.2,
+        **options: Any,
+    ) -> Self:
+        """Seen through a phone's lens. A `size` that is taller than wide holds it upright."""
+        reach = math.hypot(camera_distance_m, camera_height_m - Pinhole.aim_m)
+        return cls(
+            actors=actors,
+            size=size,
+            height_px=PHONE_FOCAL * max(size) * STANDARD_HEIGHT_M / reach,
+            camera_distance_m=camera_distance_m,
+            camera_height_m=camera_height_m,
+            aim_row=0.5,
+            **options,
+        )
 
     @cached_property
     def times(self) -> np.ndarray:
@@ -107,11 +135,35 @@ class RenderedScene:
         """The camera at rest, over a picture with the margin for shaking."""
         width, height = self.size
         return Pinhole(
-            centre=(width / 2 + SHAKE_MARGIN_PX, 0.54 * height + SHAKE_MARGIN_PX),
+            centre=(width / 2 + SHAKE_MARGIN_PX, self.aim_row * height + SHAKE_MARGIN_PX),
             pixels_per_m=self.height_px / STANDARD_HEIGHT_M,
             distance_m=self.camera_distance_m,
             height_m=self.camera_height_m,
         )
+
+    @cached_property
+    def views(self) -> np.ndarray:
+        """`(frames, 2, 3)`: the affine map from the camera at rest to each picture."""
+        rng = np.random.default_rng([self.seed, 1])
+        hertz = np.array([0.23, 0.7, 1.9])[:, None] * rng.uniform(0.8, 1.2, (3, 3))
+        phases, weights = rng.uniform(0, 2 * np.pi, (3, 3)), np.array([1.3, 0.55, 0.15])
+        views = np.empty((len(self.times), 2, 3))
+        for view, time in zip(views, self.times, strict=True):
+            *shift, roll = self.handheld * weights @ np.sin(2 * np.pi * hertz * time + phases)
+            degrees = self.roll_deg + self.shake_deg * roll
+            view[:] = cv2.getRotationMatrix2D(self.camera.centre, degrees, 1)
+            view[:, 2] += SHAKE_PX * np.array(shift) - SHAKE_MARGIN_PX
+        return views
+
+    @cached_property
+    def joints_px(self) -> np.ndarray:
+        """`(actors, frames, len(JOINTS), 2)`: where the joints appear. Nothing is rendered."""
+        at_rest = self.camera.project(self.poses)[..., :2]
+        return at_rest @ self.views[..., :2].swapaxes(1, 2) + self.views[:, None, :, 2]
+
+    def motion(self, actor: int = 0) -> Motion:
+        """An actor's true motion over the floor, or over a treadmill's belt."""
+        return Motion(self.actors[actor].poses(self.times), self.fps)
 
     def frames(self) -> Iterator[np.ndarray]:
         """The BGR pictures."""
@@ -128,9 +180,9 @@ class RenderedScene:
             backdrop = cv2.resize(self.backdrop, size, interpolation=cv2.INTER_AREA)
         # Each frame takes its noise from a different place in one picture of it.
         noise = np.rint(rng.normal(0, SENSOR_NOISE, backdrop.shape)).astype(np.int16)
-        for index, view in enumerate(self._views(rng)):
+        for index in range(len(self.times)):
             x, y = rng.integers(2 * SHAKE_MARGIN_PX, size=2)
-            shot = self._shot(backdrop.copy(), self.poses[:, index], view)
+            shot = self._shot(backdrop.copy(), index)
             grain = noise[y : y + self.size[1], x : x + self.size[0]]
             yield replace(shot, image=cv2.add(shot.image, grain, dtype=cv2.CV_8U))
 
@@ -194,17 +246,8 @@ class RenderedScene:
                 table.write(dict(zip(columns, row, strict=True)) for row in rows[name])
         (folder / "scene.json").write_text(json.dumps(about))
 
-    def _views(self, rng: np.random.Generator) -> Iterator[np.ndarray]:
-        """For each frame, the affine map from the backdrop to the picture."""
-        hertz = np.array([0.23, 0.7, 1.9])[:, None] * rng.uniform(0.8, 1.2, (3, 3))
-        phases, weights = rng.uniform(0, 2 * np.pi, (3, 3)), np.array([1.3, 0.55, 0.15])
-        for time in self.times:
-            *shift, roll = self.handheld * weights @ np.sin(2 * np.pi * hertz * time + phases)
-            view = cv2.getRotationMatrix2D(self.camera.centre, SHAKE_DEG * roll, 1)
-            view[:, 2] += SHAKE_PX * np.array(shift) - SHAKE_MARGIN_PX
-            yield view
-
-    def _shot(self, image: np.ndarray, poses: np.ndarray, view: np.ndarray) -> Shot:
+    def _shot(self, image: np.ndarray, frame: int) -> Shot:
+        poses, view = self.poses[:, frame], self.views[frame]
         size = image.shape[1], image.shape[0]
         people, parts = np.zeros((2, *image.shape[:2]), np.uint8)
         if self.shadow:
@@ -220,7 +263,7 @@ class RenderedScene:
             areas[index] = body.sum()
 
         def seen(picture: np.ndarray, flags: int) -> np.ndarray:
-            if self.handheld:
+            if self.handheld or self.roll_deg:
                 return cv2.warpAffine(
                     picture, view, self.size, flags=flags, borderMode=cv2.BORDER_REPLICATE
                 )
@@ -232,7 +275,7 @@ class RenderedScene:
             image=seen(image, cv2.INTER_LINEAR),
             people=people,
             parts=seen(parts, cv2.INTER_NEAREST),
-            joints=self.camera.project(poses)[..., :2] @ view[:, :2].T + view[:, 2],
+            joints=self.joints_px[:, frame],
             whole=[
                 person not in cut and int((people == person).sum()) > MIN_SCORED_SHARE * area
                 for person, area in enumerate(areas.tolist(), 1)

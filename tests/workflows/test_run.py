@@ -10,11 +10,12 @@ import shapewalk as sw
 from bodies import a_body, a_key_pose
 from footage import cut, encode, grainy, numbered_frames, save_picture
 from shapewalk.errors import CutShortError, InputError
+from shapewalk.io.folder import Revision
 from shapewalk.io.images import read_image
 from shapewalk.io.tables import read_table
 from shapewalk.io.video import open_video
 from shapewalk.workflows.job import Job
-from shapewalk.workflows.run import detect_into, fit_into
+from shapewalk.workflows.run import detect_into, fit_into, started
 
 FRAMES = numbered_frames()
 
@@ -103,7 +104,7 @@ def test_a_video_cut_short_keeps_its_results_marked_unfinished(video, job, run, 
 def test_a_rerun_leaves_none_of_the_last_run_and_all_of_the_users(video, job):
     fit_into(video, job, bodies)
     (job.out / "notes.txt").write_text("mine")
-    detect_into(video, Job(out=job.out, data_only=True), key_poses)
+    detect_into(video, Job(out=job.out, data_only=True, overwrite=True), key_poses)
     assert {*contents(job.out)} == {"notes.txt", "keyposes.csv", "arrays.npz", "run.json"}
 
 
@@ -129,7 +130,7 @@ def test_no_input_is_ever_replaced(video, job):
     fit_into(video, job, bodies)
     before, overlay = contents(job.out), job.out / "overlay.mp4"
     with pytest.raises(InputError, match="would be replaced"):
-        fit_into(overlay, Job(out=job.out, data_only=True), bodies)
+        fit_into(overlay, Job(out=job.out, data_only=True, overwrite=True), bodies)
     with pytest.raises(InputError, match="would be replaced"):
         fit_into(video, job, bodies, {"mask": overlay})
     with pytest.raises(InputError, match="is a file"):
@@ -166,6 +167,7 @@ def test_a_run_that_is_stopped_leaves_the_folder_as_it_was(video, job, fault, ra
 
 
 def test_a_run_stopped_while_saving_is_not_finished_and_can_be_run_again(video, job, monkeypatch):
+    job = Job(out=job.out, overwrite=True)
     fit_into(video, job, bodies)
     replace = Path.replace
 
@@ -187,7 +189,7 @@ def test_a_run_stopped_while_saving_is_not_finished_and_can_be_run_again(video, 
     ("name", "change", "message"),
     [
         ("run.json", lambda text: text[:40], "damaged"),
-        ("run.json", lambda text: text.replace('_version": 1', '_version": 2'), "newer"),
+        ("run.json", lambda text: text.replace('_version": 2', '_version": 3'), "newer"),
         ("contours.jsonl", lambda text: text.partition("\n")[2], "has changed"),
     ],
 )
@@ -196,3 +198,92 @@ def test_results_that_are_damaged_or_newer_do_not_load(video, job, name, change,
     (job.out / name).write_text(change((job.out / name).read_text()))
     with pytest.raises(InputError, match=message):
         sw.load(job.out)
+
+
+@pytest.fixture
+def namesake(tmp_path):
+    """Another clip with the name, size and length of `video`."""
+    (tmp_path / "bob").mkdir()
+    return encode(tmp_path / "bob" / "walk.mkv", grainy(FRAMES[::-1]))
+
+
+def test_results_of_another_clip_or_command_are_replaced_only_on_request(video, namesake, job):
+    fit_into(video, job, bodies)
+    before = contents(job.out)
+    with pytest.raises(InputError, match=r"fit` on another input, walk\.mkv; .*--overwrite"):
+        fit_into(namesake, job, bodies)
+    with pytest.raises(InputError, match="results of `shapewalk fit`; "):
+        detect_into(video, job, key_poses)
+    assert contents(job.out) == before
+    fit_into(video.rename(video.with_name("moved.mkv")), Job(out=job.out, rotate=90), bodies)
+    fit_into(namesake, Job(out=job.out, overwrite=True), bodies)
+    assert sw.load(job.out).size == (96, 64)
+
+
+def test_a_folder_of_format_1_takes_its_own_clip_again_and_no_other(video, job, tmp_path):
+    fit_into(video, job, bodies)
+    record = json.loads((job.out / "run.json").read_text())
+    del record["input"]["sha256"]
+    (job.out / "run.json").write_text(json.dumps({**record, "format_version": 1}))
+    with pytest.raises(InputError, match="another input"):
+        fit_into(encode(tmp_path / "other.mkv", FRAMES), job, bodies)
+    assert fit_into(video, job, bodies).problem is None
+
+
+def test_corrections_outlive_every_run_and_never_reach_another_clip(video, namesake, job):
+    def corrections_for(source):
+        with started("fit", source, Job(out=job.out, overwrite=True), [], None) as run:
+            found = run.output.corrections
+            run.finish()
+        return found
+
+    fit_into(video, job, bodies)
+    (job.out / "corrections.json").write_text("[]")
+    assert corrections_for(video) == job.out / "corrections.json"
+    assert corrections_for(namesake) is None
+    assert corrections_for(namesake) is None
+    assert contents(job.out)["corrections.earlier-1.json"] == b"[]"
+
+
+def test_a_second_run_into_a_busy_folder_is_refused_and_spoils_nothing(video, job):
+    def interrupted(clip):
+        for overwrite in (False, True):
+            with pytest.raises(InputError, match="Another run"):
+                fit_into(video, Job(out=job.out, overwrite=overwrite), bodies)
+        return bodies(clip)
+
+    fit_into(video, job, interrupted)
+    assert len(sw.load(job.out).bodies) == 20
+    assert {*contents(job.out)} == {"contours.jsonl", "overlay.mp4", "run.json"}
+
+
+def test_a_revision_changes_only_its_own_files(video, job):
+    detect_into(video, job, key_poses)
+    (job.out / "keyposes.csv").write_text("mine")
+    before = contents(job.out)
+    with Revision(job.out, ["keyposes.csv", "corrections.json"]) as revision:
+        with pytest.raises(InputError, match="Another run"):
+            detect_into(video, job, key_poses)
+        for name in revision.names:
+            (revision.staging / name).write_text("[]")
+        revision.commit({"notes": ["revised"]})
+    after = contents(job.out)
+    assert (after["keyposes.csv"], after["keyposes.edited-1.csv"]) == (b"[]", b"mine")
+    assert after["overlay.mp4"] == before["overlay.mp4"]
+    assert sw.load(job.out).run["notes"] == ["revised"]
+    detect_into(video, job, key_poses)
+    assert contents(job.out).keys() == after.keys()
+
+
+@pytest.mark.parametrize("wrong", [..., None, "x", -1, 1.5e308, [], {}])
+def test_a_missing_or_mistyped_field_of_the_record_is_named(video, job, wrong):
+    fit_into(video, Job(out=job.out, data_only=True), bodies)
+    text = (job.out / "run.json").read_text()
+    for path in ("command", "finished", "format_version", "input", "input.width", "input.frames"):
+        record = json.loads(text)
+        *above, key = path.split(".")
+        parent = record[above[0]] if above else record
+        parent.pop(key) if wrong is ... else parent.update({key: wrong})
+        (job.out / "run.json").write_text(json.dumps(record))
+        with pytest.raises(InputError, match=f'run.json is damaged.*"{path}'):
+            sw.load(job.out)

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -68,7 +69,9 @@ def _program(
 
 
 def main() -> None:
-    """Exit with 0 when done, 1 for bad input, 2 for bad usage and 130 after Ctrl-C."""
+    """Exit with 0 when done, 1 for bad input, 2 for bad usage, 130 after Ctrl-C, 143 if ended."""
+    # An exception unwinds the run as Ctrl-C does, where the default would leave its files behind.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # shapewalk runs its own threads. These libraries' pools would only spin beside them.
     for pool in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(pool, "1")

@@ -1,91 +1,79 @@
 """An output folder that gains a whole run or nothing, and never loses a file of the user's.
 
-`run.json` lists each file of the run with its checksum. Only those files are ever replaced.
+Only the files that `run.json` lists, with their checksums unchanged, are ever replaced.
 """
 
-import hashlib
 import json
 import os
-import shutil
-import tempfile
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import ExitStack
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
-from types import TracebackType
 from typing import Any, Self
 
 from shapewalk.errors import InputError
+from shapewalk.io.record import (
+    FORMAT_VERSION,
+    RECORD,
+    checksum,
+    fingerprint,
+    is_same_input,
+    read_record,
+)
+from shapewalk.io.staging import staged
 
-FORMAT_VERSION = 1
-RECORD = "run.json"
-STAGING_PREFIX = ".shapewalk-unfinished-"
+__all__ = [
+    "CORRECTIONS",
+    "RECORD",
+    "OutputFolder",
+    "Revision",
+    "checksum",
+    "fingerprint",
+    "read_record",
+]
+
+CORRECTIONS = "corrections.json"  # The user's own: no record lists it, and no run removes it.
 
 
-class OutputFolder:
+class _Writer:
     """Write each of `names` under `staging`, then `commit`. Until then the folder is untouched."""
 
     def __init__(
-        self, folder: str | os.PathLike[str], names: Collection[str], inputs: Iterable[Path] = ()
+        self, folder: Path, names: Collection[str], inputs: Iterable[Path], wait_s: float
     ) -> None:
-        self.folder, self.names, self.inputs = Path(folder), names, list(inputs)
-        self.set_aside: list[Path] = []  # Earlier results that the user had edited.
+        self.folder, self.names, self.inputs = folder, names, list(inputs)
+        self.set_aside: list[Path] = []  # The new names of the user's files that were in the way.
+        self._wait_s = wait_s
 
     def __enter__(self) -> Self:
-        if self.folder.exists() and not self.folder.is_dir():
-            raise InputError(f"{self.folder} is a file; the results need a folder.")
-        self._earlier_files()
-        self._is_new = not self.folder.exists()
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            for abandoned in self.folder.glob(f"{STAGING_PREFIX}*"):
-                shutil.rmtree(abandoned, ignore_errors=True)
-            self.staging = Path(tempfile.mkdtemp(prefix=STAGING_PREFIX, dir=self.folder))
-        except OSError as error:
-            raise self._unwritable(error) from error
+        with ExitStack() as stack:
+            self.staging = stack.enter_context(staged(self.folder, self._wait_s))
+            self._begin()
+            self._earlier_files()
+            self._stack = stack.pop_all()
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        shutil.rmtree(self.staging, ignore_errors=True)
-        if self._is_new and not any(self.folder.iterdir()):
-            self.folder.rmdir()
-        if isinstance(error, OSError):
-            raise self._unwritable(error) from error
+    def __exit__(self, *error: Any) -> None:
+        self._stack.__exit__(*error)
 
-    def commit(self, record: dict[str, Any]) -> list[str]:
-        """Put the staged files in the place of the earlier run's, and return their names."""
-        files = {path.name: checksum(path) for path in sorted(self.staging.iterdir())}
-        earlier = self._earlier_files()
-        head: dict[str, Any] = {"program": "shapewalk", "version": version("shapewalk")}
-        head |= {"format_version": FORMAT_VERSION, **record, "files": files}
-        # Both records are on the disk before anything is removed, and the one that stands during
-        # the exchange claims the files of both runs.
-        interim = {**head, "finished": False, "files": earlier, "incoming": files}
-        for name, content in (("interim", interim), ("final", head)):
-            (self.staging / name).write_text(json.dumps(content, indent=2, default=str) + "\n")
-        (self.staging / "interim").replace(self.folder / RECORD)
-        for name, known in earlier.items():
-            if checksum(self.folder / name) == known:
-                (self.folder / name).unlink()
-            else:
-                self._set_aside(self.folder / name)
-        for name in files:
-            (self.staging / name).replace(self.folder / name)
-        (self.staging / "final").replace(self.folder / RECORD)
-        return [*files, RECORD]
+    def _begin(self) -> None:
+        """Read what is needed of the folder, now that it is locked, or refuse it."""
+        raise NotImplementedError
+
+    def _earlier_record(self) -> dict[str, Any] | None:
+        try:
+            return read_record(self.folder, any_version=True)
+        except InputError:
+            return None
 
     def _earlier_files(self) -> dict[str, str]:
         """What is left of the earlier run. Refuses to displace any other file, or an input."""
-        present = {path.name: path for path in self.folder.glob("*")}
-        try:
-            record = read_record(self.folder, any_version=True)
-            earlier = {**record["files"], **record.get("incoming", {})}
-            ours = {RECORD, *earlier}
-        except InputError:
-            earlier, ours = {}, set()
-        for name in {*self.names, RECORD} - ours:
+        present = {path.name: path for path in self.folder.glob("*") if path.name != CORRECTIONS}
+        record = self._earlier_record()
+        earlier = {**record["files"], **record.get("incoming", {})} if record else {}
+        ours = {RECORD, *earlier} if record else set()
+        for name in {*self.names, RECORD} - ours - {CORRECTIONS}:
             if os.path.lexists(self.folder / name):
                 raise InputError(
                     f"{self.folder / name} is not from an earlier run of shapewalk, and would be "
@@ -99,34 +87,114 @@ class OutputFolder:
                 )
         return {name: known for name, known in earlier.items() if name in present}
 
-    def _set_aside(self, path: Path) -> None:
-        names = (path.with_stem(f"{path.stem}.edited-{number}") for number in count(1))
+    def _staged_files(self) -> dict[str, str | None]:
+        return {path.name: checksum(path) for path in sorted(self.staging.iterdir())}
+
+    def _staged_record(self, name: str, record: Mapping[str, Any]) -> Path:
+        (self.staging / name).write_text(json.dumps(record, indent=2, default=str) + "\n")
+        return self.staging / name
+
+    def _set_aside(self, name: str, word: str) -> None:
+        path = self.folder / name
+        names = (path.with_stem(f"{path.stem}.{word}-{number}") for number in count(1))
         self.set_aside.append(path.rename(next(n for n in names if not os.path.lexists(n))))
 
-    def _unwritable(self, error: OSError) -> InputError:
-        return InputError(f"Can't write the results to {self.folder}: {error.strerror or error}.")
+
+class OutputFolder(_Writer):
+    """A new run, in place of an earlier one of this `command` on this `source`.
+
+    `source` is the record's `input`. Any other run's results are refused, unless `overwrite`.
+    """
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        names: Collection[str],
+        inputs: Iterable[Path] = (),
+        *,
+        command: str = "evaluate",
+        source: Mapping[str, Any] | None = None,
+        overwrite: bool = False,
+    ) -> None:
+        super().__init__(Path(folder), names, inputs, wait_s=0)
+        self._command, self._source, self._overwrite = command, source, overwrite
+
+    @property
+    def corrections(self) -> Path | None:
+        """The user's corrections, unless there are none or they were made for another clip."""
+        path = self.folder / CORRECTIONS
+        return path if self._same_input and path.exists() else None
+
+    def commit(self, record: Mapping[str, Any], *, keep_others: bool = False) -> list[str]:
+        """Put the staged files in the place of the earlier run's, and return their names.
+
+        With `keep_others`, what has since been added to a run of this command stays.
+        """
+        files, earlier = self._staged_files(), self._earlier_files()
+        keep = keep_others and self._same_command
+        kept = {name: known for name, known in earlier.items() if keep and name not in files}
+        head = {"program": "shapewalk", "version": version("shapewalk")}
+        whole = {**head, "format_version": FORMAT_VERSION, **record, "files": files | kept}
+        # Both records are on the disk before anything is removed, and the one that stands during
+        # the exchange claims the files of both runs.
+        during = {**whole, "finished": False, "files": earlier, "incoming": files}
+        interim, final = self._staged_record("interim", during), self._staged_record("final", whole)
+        if not self._same_input and os.path.lexists(self.folder / CORRECTIONS):
+            self._set_aside(CORRECTIONS, "earlier")
+        interim.replace(self.folder / RECORD)
+        for name in sorted(earlier.keys() - kept.keys()):
+            if checksum(self.folder / name) == earlier[name]:
+                (self.folder / name).unlink()
+            else:
+                self._set_aside(name, "edited")
+        for name in files:
+            (self.staging / name).replace(self.folder / name)
+        final.replace(self.folder / RECORD)
+        return [*files, RECORD]
+
+    def _begin(self) -> None:
+        earlier = self._earlier_record() or {"command": self._command, "input": self._source}
+        source = earlier.get("input")
+        self._same_command = earlier.get("command") == self._command
+        self._same_input = is_same_input(source, self._source)
+        if self._overwrite or (self._same_command and self._same_input):
+            return
+        origin = f"`shapewalk {earlier.get('command')}`"
+        if isinstance(source, dict) and not self._same_input:
+            origin += f" on another input, {source.get('name')}"
+        raise InputError(
+            f"{self.folder} holds the results of {origin}; choose another folder, or replace "
+            "them with --overwrite."
+        )
 
 
-def read_record(folder: Path, *, any_version: bool = False) -> dict[str, Any]:
-    """A results folder's `run.json`."""
-    path = folder / RECORD
-    try:
-        record = json.loads(path.read_bytes())
-        if record["program"] != "shapewalk" or not isinstance(record["files"], dict):
-            raise ValueError("another program's file")
-        newer = record["format_version"] > FORMAT_VERSION
-    except OSError as error:
-        raise InputError(f"{folder} holds no results: {RECORD}: {error.strerror}.") from error
-    except (KeyError, TypeError, ValueError, RecursionError) as error:
-        raise InputError(f"{path} is damaged, or is not from shapewalk.") from error
-    if newer and not any_version:
-        raise InputError(f"{folder} is from a newer shapewalk; upgrade to read it.")
-    return record
+class Revision(_Writer):
+    """New versions of some files in a folder of results, whose `record` is its `run.json`.
 
+    Each file is exchanged whole, and the record last, so the folder opens at every moment.
+    """
 
-def checksum(path: Path) -> str | None:
-    """The SHA-256 of a file, or None if it is not one."""
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    def __init__(
+        self, folder: str | os.PathLike[str], names: Collection[str], *, wait_s: float = 0
+    ) -> None:
+        super().__init__(Path(folder), names, (), wait_s)
+        read_record(self.folder)  # Before a lock is put in a folder that holds no results.
+
+    def commit(self, changes: Mapping[str, Any] | None = None) -> list[str]:
+        """Move the staged files in, make these changes to the record, and return the names."""
+        files, earlier = self._staged_files(), self._earlier_files()
+        listed = {name: known for name, known in files.items() if name != CORRECTIONS}
+        record = {**self.record, **(changes or {}), "files": self.record["files"] | listed}
+        final = self._staged_record("final", record)
+        for name in files:
+            if name in earlier and checksum(self.folder / name) not in (earlier[name], files[name]):
+                self._set_aside(name, "edited")
+            (self.staging / name).replace(self.folder / name)
+        final.replace(self.folder / RECORD)
+        self.record = record
+        return [*files, RECORD]
+
+    def _begin(self) -> None:
+        self.record = read_record(self.folder)
+        if "incoming" in self.record:
+            raise InputError(f"The run in {self.folder} was stopped while saving; run it again.")

@@ -12,6 +12,7 @@ from shapewalk.gait import Gait
 from shapewalk.results import Body
 from shapewalk.scene.frames import Frame
 from shapewalk.tracks import Track
+from shapewalk.view.privacy import anonymised
 
 STILLS = 8
 MAX_STRIPS = 24  # Keeps the report of a crowd small enough to send.
@@ -68,10 +69,19 @@ class Filmstrips:
     """The stills of the tracks with most steps, by track number.
 
     They hold outlines only, until a pass over the clip goes through `watching`. Any pass will do,
-    such as the overlay's, so the report need not decode the video again.
+    such as the overlay's, so the report need not decode the video again. Unless `show_faces`,
+    the pictures are `anonymised` for the track numbered `subject`.
     """
 
-    def __init__(self, tracks: Sequence[Track], gaits: Sequence[Gait]) -> None:
+    def __init__(
+        self,
+        tracks: Sequence[Track],
+        gaits: Sequence[Gait],
+        *,
+        subject: int | None = None,
+        show_faces: bool = False,
+    ) -> None:
+        self._tracks, self._subject, self._show_faces = tracks, subject, show_faces
         ranked = sorted(zip(tracks, gaits, strict=True), key=lambda pair: -len(pair[1].steps))
         self.stills = {track.number: stills_of(track, gait) for track, gait in ranked[:MAX_STRIPS]}
 
@@ -81,7 +91,14 @@ class Filmstrips:
         for stills in self.stills.values():
             for still in stills:
                 wanted[still.body.frame].append(still)
+        bodies = defaultdict(list)
+        for track in self._tracks:
+            for place in np.flatnonzero(np.isin(track.paths.frames, list(wanted))).tolist():
+                bodies[int(track.paths.frames[place])].append(track.bodies[place])
         for frame in frames:
-            for still in wanted.get(frame.index, ()):
-                still.cut_from(frame)
+            if stills := wanted.get(frame.index):
+                here = bodies[frame.index]
+                shown = frame if self._show_faces else anonymised(frame, here, self._subject)
+                for still in stills:
+                    still.cut_from(shown)
             yield frame

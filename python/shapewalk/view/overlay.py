@@ -11,6 +11,7 @@ import numpy as np
 from shapewalk.body.anatomy import ARM, JOINTS, LEG, PARTS, SIDES
 from shapewalk.results import Body, KeyPose
 from shapewalk.scene.frames import Frame
+from shapewalk.view.privacy import anonymised
 
 Colour = tuple[int, int, int]  # BGR
 
@@ -30,9 +31,17 @@ _CIRCLE = np.exp(2j * np.pi * np.arange(12) / 12)
 
 
 def overlay_frames(
-    frames: Iterable[Frame], bodies: Iterable[Body] = (), key_poses: Sequence[KeyPose] = ()
+    frames: Iterable[Frame],
+    bodies: Iterable[Body] = (),
+    key_poses: Sequence[KeyPose] = (),
+    *,
+    anonymise: bool = False,
+    subject: int | None = None,
 ) -> Iterator[tuple[float, np.ndarray]]:
-    """Each frame's time and annotated picture. `bodies` come in order of frame."""
+    """Each frame's time and annotated picture. `bodies` come in order of frame.
+
+    With `anonymise`, the pictures are `anonymised` for the track numbered `subject`.
+    """
     bodies = iter(bodies)
     body = next(bodies, None)
     coming = deque(sorted(key_poses, key=lambda pose: pose.time))
@@ -45,7 +54,8 @@ def overlay_frames(
         while coming and coming[0].time - KEY_POSE_SHOWN_S <= frame.time:
             shown.append(coming.popleft())
         shown = [pose for pose in shown if frame.time <= pose.time + KEY_POSE_SHOWN_S]
-        yield frame.time, draw_overlay(frame, here, shown)
+        behind = anonymised(frame, here, subject) if anonymise else frame
+        yield frame.time, draw_overlay(behind, here, shown)
 
 
 def draw_overlay(

@@ -11,6 +11,7 @@ from shapewalk.errors import CutShortError
 from shapewalk.io.contours import ContourWriter, read_contours
 from shapewalk.io.folder import OutputFolder
 from shapewalk.io.images import is_image, write_image
+from shapewalk.io.record import fingerprint
 from shapewalk.io.results import ARRAYS, CONTOURS, KEY_POSES, write_poses
 from shapewalk.io.video import Clip, open_video
 from shapewalk.results import Body, KeyPose
@@ -89,6 +90,9 @@ class Run:
         self,
         key_poses: Sequence[KeyPose] = (),
         through: Callable[[Iterable[Frame]], Iterable[Frame]] = iter,
+        *,
+        anonymise: bool = False,
+        subject: int | None = None,
     ) -> None:
         """Draw the staged contours and these key poses, in a last pass that `through` may share."""
         if self.job.data_only:
@@ -96,9 +100,8 @@ class Run:
         self.activity = "Drawing"
         contours, path = self.staging / CONTOURS, self.staging / self.overlay
         bodies = read_contours(contours) if contours.exists() else ()
-        drawn = overlay_frames(
-            through(self.clip.read(max_pixels=OVERLAY_PIXELS)), bodies, key_poses
-        )
+        frames = through(self.clip.read(max_pixels=OVERLAY_PIXELS))
+        drawn = overlay_frames(frames, bodies, key_poses, anonymise=anonymise, subject=subject)
         if is_image(path):
             for _, image in drawn:
                 write_image(path, image)
@@ -119,7 +122,7 @@ class Run:
         """Move the files into the folder, and say what was found and where it is."""
         names = self.output.commit(self.described())
         lines = [*summary, f"Wrote to {self.job.out}: {', '.join(names)}"]
-        lines += [f"Kept an earlier result that was edited: {p}" for p in self.output.set_aside]
+        lines += [f"Kept a file of yours as {p}" for p in self.output.set_aside]
         problem = f"{self.clip.broken} The results stop there, and are marked unfinished."
         return Outcome("\n".join(lines), problem if self.clip.broken else None)
 
@@ -156,9 +159,13 @@ def started(
         "height": clip.size[1],
         "frames": clip.footage.count,
         "fps": round(clip.fps, 6) if clip.timed else None,
+        "sha256": fingerprint(clip.footage.files),
     }
     record = {"command": command, "options": options, "input": about}
-    with OutputFolder(job.out, [*names, *[overlay] * (not job.data_only)], inputs) as output:
+    names = names if job.data_only else [*names, overlay]
+    with OutputFolder(
+        job.out, names, inputs, command=command, source=about, overwrite=job.overwrite
+    ) as output:
         run = Run(job, clip, output, overlay, record)
         if watcher := job.watcher:
             clip.watcher = lambda frames, total: watcher(frames, total, run.activity)

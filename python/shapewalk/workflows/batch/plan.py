@@ -14,10 +14,11 @@ from typing import Any
 
 import shapewalk
 from shapewalk.errors import InputError
-from shapewalk.io.folder import RECORD, STAGING_PREFIX, checksum, read_record
 from shapewalk.io.images import images_in
 from shapewalk.io.manifest import Entry, read_manifest
+from shapewalk.io.record import RECORD, checksum, read_record
 from shapewalk.io.results import SUMMARY
+from shapewalk.io.staging import OWN_PREFIX
 from shapewalk.workflows.job import HEIGHT_LIMITS_M, Job
 
 MAX_NAME_BYTES = 200  # Leaves room for a number under the usual limit of 255.
@@ -117,7 +118,7 @@ def _folders_in(out: Path) -> tuple[dict[str, str], set[str]]:
     """The folder of each clip of earlier batches, and the names that are not free."""
     owned, taken = {}, {RECORD, SUMMARY}
     for path in out.glob("*"):
-        if not path.is_dir() or any(not p.name.startswith(STAGING_PREFIX) for p in path.glob("*")):
+        if not path.is_dir() or any(not p.name.startswith(OWN_PREFIX) for p in path.glob("*")):
             taken.add(_folded(path.name))
         with suppress(InputError, KeyError, TypeError):
             owned[read_record(path, any_version=True)["batch"]["clip"]] = path.name

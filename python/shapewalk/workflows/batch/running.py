@@ -52,7 +52,9 @@ def run_batch(
     inputs = [*(task.source for task in tasks), *([manifest] if manifest else [])]
     problems: dict[Task, str | None] = {task: None for task in tasks if task.is_done()}
     skipped, waiting = len(problems), [task for task in tasks if task not in problems]
-    with OutputFolder(job.out, [SUMMARY], inputs) as output:
+    with OutputFolder(
+        job.out, [SUMMARY], inputs, command="batch", overwrite=job.overwrite
+    ) as output:
         try:
             if waiting:
                 workers = min(workers or max(usable_cores() // job.threads, 1), len(waiting))

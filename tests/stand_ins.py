@@ -30,8 +30,7 @@ def quick_task(task):
         os._exit(9)
     if fate == "bug":
         raise ZeroDivisionError("a bug")
-    choices = {"height": task.entry.height, "people": task.entry.person, "ticket": task.ticket}
     try:
-        return track_into(task.source, task.job, stage=walkers, **choices).problem
+        return track_into(task.source, task.job, stage=walkers, **task.arguments()).problem
     except InputError as error:
         return str(error)

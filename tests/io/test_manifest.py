@@ -37,6 +37,27 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
     assert read(tmp_path, text) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'video,at,focal,distance,belt_speed,rotate,mirror\na,"32,24,2.5",26,"1,2,3,4,5.5",1.5,90,1',
+        "Video;At;Focal length (mm);Distance;Belt speed (km/h);Rotate;Mirror\n"
+        "a;32 24 2,5;26,0;(1, 2, 3, 4, 5,5);5,4;90°;Yes",
+        "video,at,focal,distance,belt speed,rotate,mirror\n"
+        "a,32;24;2.5,26 mm,1 2 3 4 5.5,1.5 m/s,90.0,TRUE",
+    ],
+)
+def test_calibration_reads_the_same_however_it_was_typed(tmp_path, text):
+    given = {"at": (32, 24, 2.5), "focal": 26, "distance": (1, 2, 3, 4, 5.5), "belt_speed": 1.5}
+    assert read(tmp_path, text) == [Entry(video="a", rotate=90, mirror=True, **given)]
+
+
+def test_a_studys_own_columns_may_resemble_ours(tmp_path):
+    headings = ["stance", "at home", "distance (m)", "speed", "local"]
+    (entry,) = read(tmp_path, f"video,{','.join(headings)}\na.mp4")
+    assert list(entry.labels) == headings
+
+
 def test_further_columns_are_kept_as_labels(tmp_path):
     (entry,) = read(tmp_path, "video,Weight (kg),shoes,person\na.mp4,70,none,3 1\n")
     assert entry.labels == {"Weight (kg)": "70", "shoes": "none"}
@@ -59,6 +80,11 @@ def test_further_columns_are_kept_as_labels(tmp_path):
         ("video,person\n\na.mp4,Ann", "line 3: person is 'Ann'"),
         ('video,start\na.mp4,"1,200"', "decimals or thousands"),
         ("video,start\na.mp4,-2", "not negative"),
+        ("video,distance\na.mp4,10", "expected X1,Y1,X2,Y2,METRES"),
+        ("video,rotate\na.mp4,45", "expected 90, 180 or 270"),
+        ("video,mirror\na.mp4,maybe", "expected yes or no"),
+        ("video,belt sped\na.mp4,1", "call it 'belt_speed'"),
+        ("video,belt speed (ft/s)\na.mp4,1", "call it 'belt_speed'"),
         ("video,start\n,2", "names no video"),
         ('video,note\na.mp4,"open\nb.mp4,x', "quote"),
     ],

@@ -1,4 +1,5 @@
 import json
+import socket
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,10 +9,11 @@ from distributed import Client, LocalCluster
 
 from footage import cut, encode, grainy, numbered_frames
 from shapewalk.errors import InputError
-from shapewalk.io.tables import read_table
+from shapewalk.io.tables import new_table, read_table
 from shapewalk.workflows.batch.cluster import connected
 from shapewalk.workflows.batch.plan import plan
 from shapewalk.workflows.batch.running import run_batch
+from shapewalk.workflows.batch.table import read_clips
 from shapewalk.workflows.job import Job
 from shapewalk.workflows.track_run import track_into
 from stand_ins import quick_task, walkers
@@ -90,10 +92,11 @@ def test_a_rerun_does_only_what_changed(batch, job):
     batch(manifest=manifest.format(1.7, "Ann"))
     clip("c.mp4", 2)
     (job.out / "d" / "steps.csv").unlink()
-    tasks = plan([], Path("clips.csv"), job, None)
+    tasks = plan([], Path("clips.csv"), job)
     assert [task.is_done() for task in tasks] == [True, True, False, False, True]
     outcome, rows = batch(manifest=manifest.format(1.8, "Anne"))
     assert "2 needed no new run" in outcome.summary
+    assert len(read_table(job.out / "earlier" / "c-1" / "summary.csv")) == 2
     assert (len(rows), rows[1]["height"], rows[-1]["subject"]) == (6, "1.8", "Anne")
 
 
@@ -150,6 +153,8 @@ def test_a_batch_that_is_stopped_says_what_was_not_run_and_resumes(batch, job, s
     ("manifest", "message"),
     [
         ("video,height\na/walk.mp4,175", "line 2: height is 175"),
+        ("video,belt speed\na/walk.mp4,15", "line 2: belt_speed is 15"),
+        ("video,distance\na/walk.mp4,1 2 1 2 5", "line 2: the marks must be two different"),
         ("video,height\nwalk.mp4,1.75", "line 2: several videos are called walk.mp4"),
     ],
 )
@@ -166,3 +171,51 @@ def test_the_default_cluster_listens_only_on_loopback_and_needs_a_key():
         assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
         addresses = [client.scheduler.address, *client.nthreads()]
         assert [address[:6] for address in addresses] == ["tls://"] * 2
+
+
+@pytest.mark.parametrize("typed", ["walk.mp4", "walk", "WALK.MP4"])
+def test_a_row_for_one_persons_clip_never_reaches_anothers_of_that_name(job, typed):
+    anna, bob = clip("anna/walk.mp4"), clip("bob/walk.mp4")
+    manifest = Path("anna/clips.csv")
+    manifest.write_text(f"video,subject\n{typed},Anna\n")
+    assert [task.entry.subject for task in plan([bob], manifest, job)] == [""]
+    assert [task.entry.subject for task in plan([anna], manifest, job)] == ["Anna"]
+
+
+def test_cells_reach_their_clip_and_options_fill_the_empty_ones(job):
+    Path("clips.csv").write_text("video,at,focal,rotate,mirror\na.mp4,9 8 1,26,90,no\nb.mp4\n")
+    first, second = plan([], Path("clips.csv"), replace(job, mirror=True), focal=50)
+    assert (first.arguments()["at"], first.arguments()["focal"]) == ((9, 8, 1), 26)
+    assert (first.job.rotate, first.job.mirror) == (90, False)
+    assert (second.arguments()["focal"], second.job.rotate, second.job.mirror) == (50, 0, True)
+
+
+def test_the_table_holds_no_absolute_path(batch, job, tmp_path):
+    Path("my clips").mkdir()
+    videos = [clip("my clips/a/walk.mp4"), Path("my clips/b/walk.mp4"), clip("my clips/c.mp4")]
+    _, rows = batch(*(video.absolute() for video in videos))
+    assert cells(rows, "video") == [("a/walk.mp4",), ("b/walk.mp4",), ("c.mp4",)]
+    assert rows[1]["problem"].startswith("Can't read b/walk.mp4")
+    assert tmp_path.name not in (job.out / "summary.csv").read_text("utf-8")
+
+
+def test_a_study_reads_the_manifests_text_as_it_was_typed(batch, job):
+    clip("a.mp4")
+    _, rows = batch(manifest="video,subject,quality,=note\na.mp4,007,-x,=1+1\n")
+    assert cells(rows, "subject", "quality (manifest)", "'=note") == [("007", "'-x", "'=1+1")]
+    (listed,) = read_clips(job.out)
+    assert (listed.folder, listed.labels) == ("a", {"quality": "-x", "=note": "=1+1"})
+    record = json.loads((job.out / "run.json").read_text())
+    del record["entries"]
+    (job.out / "run.json").write_text(json.dumps({**record, "format_version": 1}))
+    rows[0].pop("quality"), rows[0].pop("causes")
+    with new_table(job.out / "summary.csv", list(rows[0])) as table:
+        table.write(rows)
+    assert read_clips(job.out) == [replace(listed, clip="", sha256="")]
+
+
+def test_a_scheduler_that_wants_keys_which_are_missing_gets_a_sentence():
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        address = f"tls://127.0.0.1:{mute.getsockname()[1]}"
+        with pytest.raises(InputError, match="TLS__CA_FILE"), connected(address, 1):
+            pass

@@ -20,7 +20,7 @@ def batch(
         Path | None,
         typer.Option(
             metavar="CSV",
-            help="A row a clip: video, and any of subject, height, person, start, end.",
+            help="A row a clip: video, and any of subject, height, at, start, end and more.",
         ),
     ] = None,
     scheduler: Annotated[
@@ -35,13 +35,20 @@ def batch(
         int, typer.Option(metavar="N", min=1, max=options.MAX_THREADS, help="For each clip.")
     ] = 1,
     height: options.Height = None,
+    focal: options.Focal = None,
+    distance: options.Distance = None,
+    belt_speed: options.BeltSpeed = None,
     start: options.Start = None,
     end: options.End = None,
     region: options.Region = None,
     fps: options.Fps = None,
     slowmo: options.Slowmo = 1.0,
+    rotate: options.Rotate = 0,
+    mirror: options.Mirror = False,
+    network: options.Network = None,
     seed: options.Seed = DEFAULT_SEED,
     data_only: options.DataOnly = False,
+    overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Run `track` on many videos, and write one table. Run it again to resume.
@@ -66,6 +73,10 @@ def batch(
             region=region,
             fps=fps,
             slowmo=slowmo,
+            rotate=rotate,
+            mirror=mirror,
+            network=network,
+            overwrite=overwrite,
             threads=threads,
             seed=seed,
             data_only=data_only,
@@ -76,6 +87,9 @@ def batch(
             job,
             manifest=manifest,
             height=height,
+            focal=focal,
+            distance=distance,
+            belt_speed=belt_speed,
             scheduler=scheduler,
             workers=workers,
         )

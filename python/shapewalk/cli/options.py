@@ -151,7 +151,9 @@ BeltSpeed = Annotated[
     _option("M_PER_S", "A treadmill's speed.", min=BELT_SPEED_LIMITS[0], max=BELT_SPEED_LIMITS[1]),
 ]
 ModelOut = Annotated[Path, typer.Option(metavar="FILE", help="The model to write, an .npz file.")]
-PresetOption = Annotated[Preset, typer.Option(help="`published` follows the paper to the letter.")]
+PresetOption = Annotated[
+    Preset, typer.Option(help="`published` is the paper's method, as the manual describes it.")
+]
 
 
 def _shared(

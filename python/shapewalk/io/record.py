@@ -35,6 +35,7 @@ _OF_A_CLIP = {
     "damaged_at?": [NUMBER],
 }
 _OF_TRACKS = {
+    "options": {"person?": [COUNT]},
     "heights": {"*": POSITIVE.or_null()},
     "notes": [TEXT],
     "subject?": COUNT.or_null(),
@@ -44,7 +45,7 @@ _OF_TRACKS = {
     "batch?": {"clip": TEXT},
 }
 _BATCH_ENTRY = {
-    **dict.fromkeys(("video", "subject", "status", "problem"), TEXT),
+    **dict.fromkeys(("video", "subject", "status", "problem", "clip", "sha256"), TEXT),
     "labels": {"*": TEXT},
     "folder": TEXT.or_null(),
     "start": NUMBER.or_null(),

@@ -12,6 +12,10 @@ OWN_PREFIX = ".shapewalk-"  # Of the names that exist only while a folder is bei
 LOCK, STAGING_PREFIX = f"{OWN_PREFIX}lock", f"{OWN_PREFIX}unfinished-"
 
 
+class BusyError(InputError):
+    """Another run has the folder."""
+
+
 @contextmanager
 def locked(folder: Path, wait_s: float = 0) -> Iterator[None]:
     """Keep every other run out of a folder. The system frees the lock of a run that is killed."""
@@ -20,7 +24,7 @@ def locked(folder: Path, wait_s: float = 0) -> Iterator[None]:
     try:
         held = FileLock(folder / LOCK, thread_local=False).acquire(timeout=wait_s)
     except Timeout:
-        raise InputError(
+        raise BusyError(
             f"Another run of shapewalk is writing to {folder}; wait for it, or choose another "
             "folder."
         ) from None

@@ -33,10 +33,17 @@ def new_table(path: Path, columns: Sequence[str], *, bom: bool = False) -> Itera
         yield TableWriter(file, columns)
 
 
-def read_table(path: Path) -> list[dict[str, str]]:
-    """The rows of a table that a program wrote."""
+def read_table(path: Path, *, as_written: bool = False) -> list[dict[str, str]]:
+    """The rows of a table that a program wrote. `as_written` drops a formula's guard."""
     with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+        rows = list(csv.DictReader(file))
+    return (
+        [{_bare(k): _bare(cell) for k, cell in row.items()} for row in rows] if as_written else rows
+    )
+
+
+def _bare(cell: str) -> str:
+    return cell[1:] if cell and cell[0] == "'" and FORMULA.match(cell, 1) else cell
 
 
 def _cell(value: Any) -> Any:

@@ -4,7 +4,6 @@ A scene is a folder with `scene.json`, `video.mp4` or `image.jpg`, and `people.c
 also `keyposes.csv`, `joints.csv`, and `masks/` or `parts/` with a PNG a frame.
 """
 
-import csv
 import json
 import os
 from collections import defaultdict
@@ -16,12 +15,30 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from shapewalk.body.anatomy import JOINTS, SIDES
 from shapewalk.errors import InputError
+from shapewalk.io.fields import COUNT, FLAG, NUMBER, POSITIVE, Kind, check_fields
 from shapewalk.io.images import read_image, read_labels
+from shapewalk.io.typed_tables import is_blank, read_typed_table, typed_flag, typed_number, words_of
 from shapewalk.io.video import Clip, open_video
 from shapewalk.results import Box
 
 UNSURE = 255  # In `masks/`, a pixel that counts neither way.
+MAX_FRAMES = 10**6
+FIELDS = {
+    "frames": Kind(f"1 to {MAX_FRAMES:,}", lambda n: COUNT.holds(n) and 0 < n <= MAX_FRAMES),
+    "fps?": POSITIVE,
+    "width?": POSITIVE,
+    "heading?": NUMBER,
+    "handheld?": FLAG,
+    "near_side?": Kind('"left" or "right"', lambda side: side in SIDES),
+    "unscored_frames?": [COUNT],
+    "unscored_margin?": NUMBER,
+    "box?": Kind(
+        "[x, y, width, height]",
+        lambda box: type(box) is list and len(box) == 4 and all(map(NUMBER.holds, box)),
+    ),
+}
 Row = TypeVar("Row")
 
 
@@ -74,13 +91,11 @@ class Scene:
     def people(self) -> dict[int, list[TruePerson]]:
         """Who is in each frame; an empty list where nobody is."""
 
-        def person(row: dict[str, str]) -> TruePerson:
-            x, y, width, height = (float(row[key]) for key in ("x", "y", "width", "height"))
-            box = x, y, width, height
-            return TruePerson(int(row["frame"]), int(row["person"]), box, row["scored"] == "1")
+        def person(frame: float, number: float, scored: bool, *box: Any) -> TruePerson:
+            return TruePerson(_whole(frame, "frame"), _whole(number, "person"), box, scored)
 
         people = defaultdict(list)
-        for found in self._rows("people.csv", person):
+        for found in self._rows("people.csv", "frame person scored x y width height", person):
             people[found.frame].append(found)
         return people
 
@@ -88,24 +103,22 @@ class Scene:
     def key_poses(self) -> list[TrueKeyPose] | None:
         """Every key pose, or None where they were not labelled."""
 
-        def key_pose(row: dict[str, str]) -> TrueKeyPose:
-            heading = float(row["heading"]) if row["heading"] else None
-            return TrueKeyPose(float(row["frame"]), int(row["person"]), heading)
+        def key_pose(frame: float, person: float, heading: float | None) -> TrueKeyPose:
+            return TrueKeyPose(frame, _whole(person, "person"), heading)
 
         known = (self.folder / "keyposes.csv").exists()
-        return self._rows("keyposes.csv", key_pose) if known else None
+        return self._rows("keyposes.csv", "frame person heading", key_pose) if known else None
 
     @cached_property
     def joints(self) -> dict[tuple[int, int], dict[str, np.ndarray]]:
         """For each labelled `(frame, person)`, each joint's `(x, y)`."""
 
-        def joint(row: dict[str, str]) -> tuple[tuple[int, int], str, np.ndarray]:
-            point = np.array([row["x"], row["y"]], float)
-            return (int(row["frame"]), int(row["person"])), row["joint"], point
+        def joint(frame: float, person: float, name: str, *point: float) -> tuple[Any, ...]:
+            return (_whole(frame, "frame"), _whole(person, "person")), name, np.array(point)
 
         joints: dict[tuple[int, int], dict[str, np.ndarray]] = {}
         if (self.folder / "joints.csv").exists():
-            for key, name, point in self._rows("joints.csv", joint):
+            for key, name, point in self._rows("joints.csv", "frame person joint x y", joint):
                 joints.setdefault(key, {})[name] = point
         return joints
 
@@ -122,17 +135,20 @@ class Scene:
         parts = self.parts(frame)
         return None if parts is None else (parts > 0).astype(np.uint8)
 
-    def _rows(self, name: str, parse: Callable[[dict[str, str]], Row]) -> list[Row]:
-        path = self.folder / name
-        try:
-            with path.open(encoding="utf-8-sig", newline="") as file:
-                return [parse(row) for row in csv.DictReader(file)]
-        except OSError as error:
-            raise InputError(f"Can't read {path}: {error.strerror}.") from error
-        except KeyError as error:
-            raise InputError(f"{path} lacks the column {error}.") from error
-        except (TypeError, ValueError) as error:
-            raise InputError(f"{path} has a cell that is not a number: {error}.") from error
+    def _rows(self, name: str, columns: str, make: Callable[..., Row]) -> list[Row]:
+        """`make` of each row's cells under these headings, which spaces part."""
+        names = columns.split()
+        table = read_typed_table(self.folder / name, "frame", _column_of)
+        headed = [_column_of(heading) for heading in table.headings]
+        for column in names:
+            if headed.count(column) != 1:
+                raise InputError(f"{table.path} needs one column headed {column!r}.")
+        places = {column: headed.index(column) for column in names}
+
+        def row(line: int, cells: list[str]) -> Row:
+            return make(*(_value(cells[at], key, table.delimiter) for key, at in places.items()))
+
+        return table.parsed(row)
 
 
 def read_scenes(*folders: str | os.PathLike[str]) -> list[Scene]:
@@ -142,11 +158,49 @@ def read_scenes(*folders: str | os.PathLike[str]) -> list[Scene]:
         paths = sorted(folder.rglob("scene.json"))
         if not paths:
             raise InputError(f"There is no scene (a folder with scene.json) in {folder}.")
-        for path in paths:
-            try:
-                about = json.loads(path.read_bytes())
-                int(about["frames"])
-            except (KeyError, TypeError, ValueError) as error:
-                raise InputError(f'{path} is not JSON with a count of "frames".') from error
-            scenes.append(Scene(path.parent, about))
+        scenes += [Scene(path.parent, _about(path)) for path in paths]
     return scenes
+
+
+class _About(dict[str, Any]):
+    """A `scene.json`. Asking for a field that it lacks is the file's fault."""
+
+    path: Path
+
+    def __missing__(self, name: str) -> Any:
+        raise InputError(f'{self.path} lacks "{name}", which this needs.')
+
+
+def _about(path: Path) -> _About:
+    try:
+        written = json.loads(path.read_bytes())
+        check_fields(written, {})
+        about = {name: value for name, value in written.items() if value is not None}
+        check_fields(about, FIELDS)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not usable: {error}.") from error
+    about = _About(about)
+    about.path = path
+    return about
+
+
+def _column_of(heading: str) -> str:
+    return "_".join(words_of(heading))
+
+
+def _value(cell: str, column: str, delimiter: str) -> Any:
+    if column == "joint":
+        if (name := _column_of(cell)) not in JOINTS:
+            raise ValueError(f"joint is {cell!r}; expected one of {', '.join(JOINTS)}")
+        return name
+    if column == "scored":
+        return typed_flag(cell, column)
+    if column == "heading" and is_blank(cell):
+        return None
+    return typed_number(cell, column, delimiter)
+
+
+def _whole(number: float, name: str) -> int:
+    if number < 0 or not number.is_integer():
+        raise ValueError(f"{name} is {number:g}; expected a whole number, not negative")
+    return int(number)

@@ -54,11 +54,21 @@ def connected(scheduler: str | None, workers: int) -> Iterator[Client]:
             stack.callback(cluster.sync, _stop_workers, cluster)
             client = Client(cluster, set_as_default=False)
         else:
-            try:
-                client = Client(scheduler, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
-            except (OSError, ValueError) as error:
-                raise InputError(f"Can't reach a dask scheduler at {scheduler}.") from error
+            client = _client_of(scheduler)
         yield stack.enter_context(client)
+
+
+def _client_of(scheduler: str) -> Client:
+    try:
+        return Client(scheduler, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
+    except Exception as error:  # dask has many types for a wrong address or key.
+        message = f"Can't use a dask scheduler at {scheduler}: {str(error).rstrip('.')}."
+        if scheduler.startswith("tls://"):
+            message += (
+                " TLS needs files named by DASK_DISTRIBUTED__COMM__TLS__CA_FILE, "
+                "…__TLS__CLIENT__CERT and …__TLS__CLIENT__KEY."
+            )
+        raise InputError(" ".join(message.split())) from error
 
 
 def run_each(

@@ -1,27 +1,32 @@
-"""Which clips a batch holds, which folder each gets, and which are done already."""
+"""Which folder each clip of a batch gets, and which clips are done already."""
 
 import json
 import os
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 import shapewalk
 from shapewalk.errors import InputError
+from shapewalk.io.footage import Pictures
 from shapewalk.io.images import images_in
-from shapewalk.io.manifest import Entry, read_manifest
-from shapewalk.io.record import RECORD, checksum, read_record
+from shapewalk.io.manifest import Entry
+from shapewalk.io.record import RECORD, checksum, fingerprint, read_record
 from shapewalk.io.results import SUMMARY
-from shapewalk.io.staging import OWN_PREFIX
-from shapewalk.workflows.job import HEIGHT_LIMITS_M, Job
+from shapewalk.io.staging import OWN_PREFIX, locked
+from shapewalk.workflows.batch.listing import folded, listed, shown_names
+from shapewalk.workflows.job import Job
 
 MAX_NAME_BYTES = 200  # Leaves room for a number under the usual limit of 255.
+EARLIER = "earlier"  # The folder for results whose video has since been exchanged for another.
+JOB_COLUMNS = ("start", "end", "fps", "slowmo", "rotate", "mirror")
+TRACK_COLUMNS = ("height", "at", "focal", "distance", "belt_speed")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,114 +34,112 @@ class Task:
     """One run of `track`. Its paths are absolute, since a worker has its own working folder."""
 
     entry: Entry
+    name: str  # Of the video, in the table.
     source: Path
     job: Job
     # Kept in the clip's run.json. `clip` claims the folder; the rest says whether it is current.
     ticket: dict[str, Any]
 
-    def is_done(self) -> bool:
-        """Whether its folder holds whole results of this input, these options and this version."""
+    def arguments(self) -> dict[str, Any]:
+        """For `track_into`, after the source and the job."""
+        given = {name: getattr(self.entry, name) for name in TRACK_COLUMNS}
+        given = {name: value for name, value in given.items() if value is not None}
+        return {**given, "people": self.entry.person, "ticket": self.ticket}
+
+    def record(self) -> dict[str, Any] | None:
+        """Its folder's `run.json`, if that is of this input, these options and this version."""
         try:
             run = read_record(self.job.out)
         except InputError:
-            return False
+            return None
+        whole = "incoming" not in run and (self.job.out / SUMMARY).is_file()
+        return run if whole and run.get("batch") == self.ticket else None
+
+    def is_done(self) -> bool:
+        run = self.record()
         return bool(
-            run.get("finished")
-            and run.get("batch") == self.ticket
+            run
+            and run["finished"]
             and all((self.job.out / name).exists() for name in run["files"])
             and checksum(self.job.out / SUMMARY) == run["files"].get(SUMMARY)
         )
 
+    def make_room(self) -> Path | None:
+        """Move its folder away if that holds another video's results, and say where to."""
+        folder = self.job.out
+        try:
+            run = read_record(folder)
+            unchanged = self.ticket["input"] in (None, run.get("batch", {}).get("input"))
+            if unchanged or self.job.overwrite or "input" not in run:
+                return None
+            files = Pictures.in_folder(self.source).files if self.source.is_dir() else [self.source]
+            if run["input"].get("sha256") == fingerprint(files):
+                return None
+            with locked(folder):  # A run that is under way keeps its folder.
+                (folder.parent / EARLIER).mkdir(exist_ok=True)
+        except (InputError, OSError):
+            return None  # The run itself will meet the fault, and name it.
+        places = (folder.parent / EARLIER / f"{folder.name}-{number}" for number in count(1))
+        return folder.rename(next(place for place in places if not os.path.lexists(place)))
 
-def plan(
-    videos: Sequence[Path], manifest: Path | None, job: Job, height: float | None
-) -> list[Task]:
-    """A task for each video, or for each of its rows. With no videos, one for every row."""
-    clips = _listed(videos, manifest)
-    out = job.out.resolve()
-    owned, taken = _folders_in(out)
-    tasks, repeats = [], defaultdict[str, int](int)
-    for entry, source in clips:
-        given = {name: getattr(entry, name) for name in ("start", "end", "fps", "slowmo")}
-        own = replace(job, watcher=None, **{k: v for k, v in given.items() if v is not None})
-        entry = replace(entry, height=entry.height or height)
+
+def plan(videos: Sequence[Path], manifest: Path | None, job: Job, **defaults: Any) -> list[Task]:
+    """A task for each video, or for each of its rows. With no videos, one for every row.
+
+    `defaults` stand in for the empty cells of `TRACK_COLUMNS`.
+    """
+    clips = listed(videos, manifest)
+    out, network = job.out.resolve(), job.network and job.network.resolve()
+    job = replace(job, watcher=None, network=network)
+    folders, state_of = _Folders(out), cache(_state)
+    shared = {"version": shapewalk.__version__, "threads": None}
+    shared["network"] = network and checksum(network)  # type: ignore[assignment]
+    names = shown_names([entry.video for entry, _ in clips])
+    tasks, repeats = [], Counter[str]()
+    for (entry, source), name in zip(clips, names, strict=True):
+        entry = replace(entry, **{k: v for k, v in defaults.items() if getattr(entry, k) is None})
         path = _seen_from(out, source)
         repeats[path] += 1
         clip = f"{path}#{repeats[path]}"
-        name = owned.get(clip) or _free_name(source, taken)
-        choices = {**own.choices(), "threads": None, "height": entry.height, "person": entry.person}
-        ticket = {
-            "clip": clip,
-            "version": shapewalk.__version__,
-            "input": _state(source),
-            **choices,
-        }
-        own = replace(own, out=out / name)
-        tasks.append(
-            Task(entry=entry, source=source, job=own, ticket=json.loads(json.dumps(ticket)))
-        )
+        cells = {k: value for k in JOB_COLUMNS if (value := getattr(entry, k)) is not None}
+        own = replace(job, out=out / folders.name_for(clip, source), **cells)
+        ticket = {"clip": clip, "input": state_of(source), **own.choices(), **shared}
+        ticket |= {k: getattr(entry, k) for k in (*TRACK_COLUMNS, "person")}
+        ticket = json.loads(json.dumps(ticket))
+        tasks.append(Task(entry=entry, name=name, source=source, job=own, ticket=ticket))
     return tasks
 
 
-def _listed(videos: Sequence[Path], manifest: Path | None) -> list[tuple[Entry, Path]]:
-    given = {video.resolve(): video for video in videos}
-    by_name = defaultdict(set)
-    for source, video in given.items():
-        for name in (video.name, video.stem):
-            by_name[_folded(name)].add(source)
-    rows, strays = defaultdict(list), []
-    for entry in read_manifest(manifest) if manifest else ():
-        assert manifest is not None
-        where = f"{manifest}, line {entry.line}"
-        low, high = HEIGHT_LIMITS_M
-        if entry.height is not None and not low <= entry.height <= high:
-            raise InputError(
-                f"{where}: height is {entry.height:g}; expected {low} to {high} metres, "
-                "or a heading such as 'height (cm)'."
-            )
-        typed = Path(entry.video.replace("\\", "/")).expanduser()
-        places = [(manifest.parent / typed).resolve(), typed.resolve()]
-        matches = [p for p in places if p in given][:1] or [*by_name[_folded(entry.video)]]
-        if len(matches) > 1:
-            raise InputError(f"{where}: several videos are called {entry.video}; give its folder.")
-        source = next(chain(matches, filter(Path.exists, places)), places[0])
-        if matches:
-            rows[source].append(entry)
-        elif not videos or not source.exists():  # A misspelt name must show as a failure.
-            strays.append((entry, source))
-    return [
-        *(
-            (e, source)
-            for source, v in given.items()
-            for e in rows[source] or [Entry(video=str(v))]
-        ),
-        *strays,
-    ]
+class _Folders:
+    """Gives a clip the folder that it had in earlier batches, or else one with a free name."""
 
+    def __init__(self, out: Path) -> None:
+        self._owned: dict[str, str] = {}
+        self._taken = {RECORD, SUMMARY, EARLIER}
+        self._names: dict[str, Iterator[str]] = {}  # By stem: the endings not yet tried.
+        unclaimed = set()
+        for path in out.glob("*"):
+            if not path.is_dir() or any(not p.name.startswith(OWN_PREFIX) for p in path.glob("*")):
+                self._taken.add(folded(path.name))
+                try:
+                    self._owned[read_record(path, any_version=True)["batch"]["clip"]] = path.name
+                except (InputError, KeyError, TypeError):
+                    unclaimed.add(path.name)
+        # `track` leaves no ticket in a folder that it runs again, but the batch's record knows it.
+        with suppress(InputError):
+            for entry in read_record(out).get("entries", ()):
+                if entry["folder"] in unclaimed:
+                    self._owned.setdefault(entry["clip"], entry["folder"])
 
-def _folders_in(out: Path) -> tuple[dict[str, str], set[str]]:
-    """The folder of each clip of earlier batches, and the names that are not free."""
-    owned, taken = {}, {RECORD, SUMMARY}
-    for path in out.glob("*"):
-        if not path.is_dir() or any(not p.name.startswith(OWN_PREFIX) for p in path.glob("*")):
-            taken.add(_folded(path.name))
-        with suppress(InputError, KeyError, TypeError):
-            owned[read_record(path, any_version=True)["batch"]["clip"]] = path.name
-    return owned, taken
-
-
-def _free_name(source: Path, taken: set[str]) -> str:
-    stem = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", source.stem).strip(". ")
-    stem = stem.encode(errors="replace")[:MAX_NAME_BYTES].decode(errors="ignore") or "clip"
-    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    name = next(name for name in names if _folded(name) not in taken)
-    taken.add(_folded(name))
-    return name
-
-
-def _folded(name: str) -> str:
-    """The same for names that macOS or Windows takes to be the same."""
-    return unicodedata.normalize("NFC", name).casefold()
+    def name_for(self, clip: str, source: Path) -> str:
+        if clip in self._owned:
+            return self._owned[clip]
+        stem = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", source.stem).strip(". ")
+        stem = stem.encode(errors="replace")[:MAX_NAME_BYTES].decode(errors="ignore") or "clip"
+        endings = self._names.setdefault(folded(stem), chain([""], (f"-{n}" for n in count(2))))
+        name = next(stem + end for end in endings if folded(stem + end) not in self._taken)
+        self._taken.add(folded(name))
+        return name
 
 
 def _seen_from(out: Path, source: Path) -> str:

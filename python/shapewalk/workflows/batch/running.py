@@ -1,20 +1,18 @@
 """Runs `track` on many clips, and gathers one table of them all."""
 
-from collections import Counter, defaultdict
+import os
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from shapewalk.errors import InputError
-from shapewalk.io.folder import OutputFolder, read_record
-from shapewalk.io.results import SUMMARY
-from shapewalk.io.tables import new_table, read_table
+from shapewalk.io.folder import OutputFolder
+from shapewalk.io.staging import tidy
+from shapewalk.models import read_model
 from shapewalk.workflows.batch.plan import Task, plan
+from shapewalk.workflows.batch.table import DONE, FAILED, NOT_RUN, TABLE, BatchClip, write_table
 from shapewalk.workflows.job import Job, Outcome, counted, usable_cores
-
-DONE, NOBODY, CUT_SHORT, FAILED, NOT_RUN = "done", "nobody walks", "cut short", "failed", "not run"
-COLUMNS = ("video", "subject", "start", "end", "folder", "status", "problem", "track", "height")
 
 
 def track_task(task: Task) -> str | None:
@@ -24,11 +22,8 @@ def track_task(task: Task) -> str | None:
     from shapewalk.workflows.track_run import track_into
 
     cv2.setNumThreads(1)  # The workers already fill the cores.
-    entry = task.entry
     try:
-        return track_into(
-            task.source, task.job, height=entry.height, people=entry.person, ticket=task.ticket
-        ).problem
+        return track_into(task.source, task.job, **task.arguments()).problem
     except InputError as error:
         return str(error)
 
@@ -38,23 +33,24 @@ def run_batch(
     job: Job,
     *,
     manifest: Path | None = None,
-    height: float | None = None,
     scheduler: str | None = None,
     workers: int | None = None,
     work: Callable[[Task], str | None] = track_task,
+    **defaults: Any,
 ) -> Outcome:
     """Give each clip a folder under `job.out`, skipping those that are done, and write the table.
 
-    The table is written however the batch ends. `job` holds the options for clips whose row in
-    the manifest does not say otherwise.
+    The table is written however the batch ends. `job` and `defaults`, such as `height`, hold the
+    options for clips whose row in the manifest does not say otherwise.
     """
-    tasks = plan(videos, manifest, job, height)
-    inputs = [*(task.source for task in tasks), *([manifest] if manifest else [])]
-    problems: dict[Task, str | None] = {task: None for task in tasks if task.is_done()}
-    skipped, waiting = len(problems), [task for task in tasks if task not in problems]
-    with OutputFolder(
-        job.out, [SUMMARY], inputs, command="batch", overwrite=job.overwrite
-    ) as output:
+    if job.network:
+        read_model(job.network, "network")  # Once here, and not as a failure of every clip.
+    inputs = [*videos, *([manifest] if manifest else [])]
+    with OutputFolder(job.out, [TABLE], inputs, command="batch", overwrite=job.overwrite) as output:
+        tasks = plan(videos, manifest, job, **defaults)
+        problems = {task: _measured_if_corrected(task) for task in tasks if task.is_done()}
+        skipped, waiting = len(problems), [task for task in tasks if task not in problems]
+        moved = [place for task in waiting if (place := task.make_room())]
         try:
             if waiting:
                 workers = min(workers or max(usable_cores() // job.threads, 1), len(waiting))
@@ -62,13 +58,22 @@ def run_batch(
                     shown = job.watcher(ended, len(waiting), "Clips") if job.watcher else ended
                     problems.update(shown)
         finally:
-            statuses = _write_summary(output, tasks, problems)
-    counts = ", ".join(f"{number} {status}" for status, number in statuses.items())
+            for task in waiting:
+                tidy(task.job.out)
+            clips = [_clip(task, task in problems, problems.get(task)) for task in tasks]
+            record = write_table(output.staging / TABLE, job.out, clips)
+            output.commit({"command": "batch", **record}, keep_others=True)
+    counts = ", ".join(f"{number} {status}" for status, number in record["clips"].items())
     lines = [f"{counted(len(tasks), 'clip')}: {counts}; {skipped} needed no new run."]
-    lines += [f"Wrote {job.out / SUMMARY}, and a folder for each clip."]
-    lines += [f"Kept an earlier table that was edited: {path}" for path in output.set_aside]
+    lines += [f"Wrote {job.out / TABLE}, and a folder for each clip."]
+    lines += [f"Kept a file of yours as {path}" for path in output.set_aside]
+    lines += [f"A video has changed, so its earlier results are now in {path}" for path in moved]
     failures = [f"{task.entry.video}: {problems[task]}" for task in tasks if problems.get(task)]
     return Outcome("\n".join(lines), "\n".join(failures) or None)
+
+
+def _measured_if_corrected(task: Task) -> str | None:
+    return None
 
 
 def _run(
@@ -78,59 +83,25 @@ def _run(
 
     with connected(scheduler, workers) as client:
         for task, problem in run_each(client, work, tasks):
-            if problem is None and _own_record(task) is None:
+            if problem is None and task.record() is None:
                 problem = f"The worker's results are not in {task.job.out}; is that folder shared?"
             yield task, problem
 
 
-def _write_summary(
-    output: OutputFolder, tasks: Sequence[Task], problems: dict[Task, str | None]
-) -> Counter[str]:
-    rows, statuses = [], Counter[str]()
-    for task in tasks:
-        run = _own_record(task) if task in problems else None
-        people = _people(task, run) if run else []
-        if task not in problems:
-            status = NOT_RUN
-        elif problems[task]:
-            status = CUT_SHORT if run and not run["finished"] else FAILED
-        else:
-            status = DONE if people else NOBODY
-        statuses[status] += 1
-        clip = {
-            "video": task.entry.video,
-            "subject": task.entry.subject,
-            "start": task.job.start,
-            "end": task.job.end,
-            "folder": task.job.out.name if run else None,
-            "status": status,
-            "problem": problems.get(task) or " ".join(run["notes"] if run else ()),
-        }
-        labels = {f"{k} (manifest)" if k in COLUMNS else k: v for k, v in task.entry.labels.items()}
-        rows += [{**labels, **clip, **person} for person in people or [{}]]
-    columns = list(dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)]))
-    with new_table(output.staging / SUMMARY, columns, bom=True) as table:
-        table.write(rows)
-    finished = statuses.keys() <= {DONE, NOBODY}
-    output.commit({"command": "batch", "clips": statuses, "finished": finished})
-    return statuses
-
-
-def _own_record(task: Task) -> dict[str, Any] | None:
-    """The `run.json` in a clip's folder, unless it is from another input or other options."""
-    try:
-        run = read_record(task.job.out)
-    except InputError:
-        return None
-    whole = "incoming" not in run and (task.job.out / SUMMARY).is_file()
-    return run if whole and run.get("batch") == task.ticket else None
-
-
-def _people(task: Task, run: dict[str, Any]) -> list[dict[str, Any]]:
-    """A clip's summary, with each person's two sides on one row."""
-    people: dict[str, dict[str, Any]] = defaultdict(dict)
-    for row in read_table(task.job.out / SUMMARY):
-        track, side = row.pop("track"), row.pop("side")
-        people[track] |= {"track": int(track), "height": run["heights"].get(track)}
-        people[track] |= {f"{side}_{name}": cell for name, cell in row.items()}
-    return list(people.values())
+def _clip(task: Task, was_run: bool, problem: str | None) -> BatchClip:
+    """The task as the table lists it. Whether results are whole or empty is read from them."""
+    run = task.record() if was_run else None
+    failed = problem and (run is None or run["finished"])
+    problem = (problem or "").replace(str(task.source), task.name)
+    return BatchClip(
+        video=task.name,
+        subject=task.entry.subject,
+        labels=task.entry.labels,
+        start=task.job.start,
+        end=task.job.end,
+        folder=task.job.out.name if run else None,
+        status=FAILED if failed else DONE if run else NOT_RUN,
+        problem=problem.replace(f"{task.job.out.parent}{os.sep}", ""),
+        clip=task.ticket["clip"],
+        sha256=run["input"].get("sha256", "") if run else "",
+    )

@@ -1,3 +1,4 @@
+#include <pybind11/complex.h>
 #include <pybind11/stl.h>
 
 #include <algorithm>
@@ -23,76 +24,51 @@ bool all_finite(const Array<float>& array) {
 }
 
 template <class T>
-Array<T> array_of(const std::vector<T>& values, std::vector<py::ssize_t> shape) {
-  return Array<T>(std::move(shape), values.data());
+Array<T> array_of(std::vector<T>&& values, std::vector<py::ssize_t> shape) {
+  auto* kept = new std::vector<T>(std::move(values));
+  const py::capsule owner(kept, [](void* held) { delete static_cast<std::vector<T>*>(held); });
+  return Array<T>(std::move(shape), kept->data(), owner);
 }
 
-// A row of `links` is: edge (2), apex, is_joint, angle parents (2), table, part, cover.
-// A row of `numbers` is: reference (2), shear, low (2), bin width (2), orientation,
-// lengths (2), their spreads (2).
-// Edges are (later, earlier) landmarks, and pairs (later, earlier, unlike) triangles.
-Structure make_structure(Array<int32_t> links, Array<float> numbers, Array<float> cumulative,
-                         Array<int32_t> edges, Array<int32_t> pairs,
-                         std::vector<std::vector<int>> covers) {
-  require_shape(links, {kAny, 9}, "links");
-  require(links.shape(0) >= 3 && size_t(links.shape(0)) <= kMaxLandmarks, "too many landmarks");
-  const int landmarks = static_cast<int>(links.shape(0));
-  require_shape(numbers, {landmarks, 12}, "numbers");
-  require_shape(cumulative, {kAny, kBins + 1}, "tables");
-  require_shape(edges, {kAny, 2}, "edges");
-  require_shape(pairs, {kAny, 3}, "pairs");
-  require(all_finite(numbers) && all_finite(cumulative), "the model holds NaN or infinity");
-  require(covers.size() <= kMaxCovers && cumulative.size() < (1 << 28), "the model is too large");
+bool all_within(std::span<const int> indices, int low, int end) {
+  return std::ranges::all_of(indices, [=](int index) { return within(index, low, end); });
+}
 
-  Structure structure{{std::vector<Growth>(2), {}}, std::vector<Clusters>(2), std::move(covers)};
-  structure.prior.cumulative.assign(cumulative.data(), cumulative.data() + cumulative.size());
-  for (int t = 2; t < landmarks; ++t) {
-    const int32_t* link = links.data(t);
-    const float* number = numbers.data(t);
-    const Growth step{{link[0], link[1]},
-                      link[2],
-                      link[3] != 0,
-                      {link[4], link[5]},
-                      {number[0], number[1]},
-                      number[2],
-                      {number[3], number[4]},
-                      {number[5], number[6]},
-                      link[6]};
-    require(within(link[0], 0, t) && within(link[1], 0, t) && within(link[2], 0, t),
-            "a landmark grows from a later one");
-    int conditions = step.is_joint ? 1 : kBins;
-    for (const int parent : step.angle_parents) {
-      require(parent == kNone || within(parent, 2, t), "an angle depends on a later one");
-      if (step.is_joint && parent != kNone) conditions *= kBins;
-    }
-    require(step.table >= 0 && step.table < cumulative.shape(0) - conditions, "a table is missing");
-    require(link[7] >= 0 && within(link[8], kNone, int(structure.covers.size())),
-            "a part is missing");
-    structure.prior.steps.push_back(step);
-    structure.clusters.push_back({link[7],
-                                  number[7],
-                                  {number[8], number[9]},
-                                  {number[10], number[11]},
-                                  link[8],
-                                  {},
-                                  {},
-                                  {}});
+void check_growth(const Growth& step, int t, py::ssize_t tables) {
+  require(all_within(step.edge, 0, t) && within(step.apex, 0, t),
+          "a landmark grows from a later one");
+  int conditions = step.is_joint ? 1 : kBins;
+  for (const int parent : step.angle_parents) {
+    require(parent == kNone || within(parent, 2, t), "an angle depends on a later one");
+    if (step.is_joint && parent != kNone) conditions *= kBins;
   }
-  for (const auto& cover : structure.covers) {
-    for (const int t : cover) require(within(t, 2, landmarks), "a cover names a missing triangle");
+  require(step.table >= 0 && step.table < tables - conditions, "a table is missing");
+}
+
+// The first two of `steps`, for the root edge, are not read.
+Structure make_structure(std::vector<Growth> steps, std::vector<Clusters> clusters,
+                         Array<float> cumulative, std::vector<std::vector<int>> covers) {
+  require(steps.size() >= 3 && steps.size() <= kMaxLandmarks && clusters.size() == steps.size(),
+          "too few or too many landmarks");
+  const int landmarks = static_cast<int>(steps.size());
+  require_shape(cumulative, {kAny, kBins + 1}, "tables");
+  require(all_finite(cumulative), "the model holds NaN or infinity");
+  require(covers.size() <= kMaxCovers && cumulative.size() < (1 << 28), "the model is too large");
+  for (const auto& cover : covers) {
+    require(all_within(cover, 2, landmarks), "a cover names a missing triangle");
   }
-  for (py::ssize_t k = 0; k < edges.shape(0); ++k) {
-    const int later = edges.at(k, 0), earlier = edges.at(k, 1);
-    require(within(later, 0, landmarks) && within(earlier, 0, later), "an edge is out of order");
-    structure.clusters[later].edges.push_back(earlier);
+  for (int t = 0; t < landmarks; ++t) {
+    const Clusters& own = clusters[t];
+    if (t >= 2) check_growth(steps[t], t, cumulative.shape(0));
+    require(own.part >= 0 && within(own.cover, kNone, int(covers.size())), "a part is missing");
+    require(own.cover == kNone || all_within(covers[own.cover], 2, t),
+            "a part overlaps a later one");
+    require(all_within(own.edges, 0, t), "an edge is out of order");
+    require(all_within(own.alike, 2, t) && all_within(own.unlike, 2, t), "a pair is out of order");
   }
-  for (py::ssize_t k = 0; k < pairs.shape(0); ++k) {
-    const int later = pairs.at(k, 0), earlier = pairs.at(k, 1);
-    require(within(later, 2, landmarks) && within(earlier, 2, later), "a pair is out of order");
-    Clusters& clusters = structure.clusters[later];
-    (pairs.at(k, 2) ? clusters.unlike : clusters.alike).push_back(earlier);
-  }
-  return structure;
+  const auto tables = values_of(cumulative);
+  return {
+      {std::move(steps), {tables.begin(), tables.end()}}, std::move(clusters), std::move(covers)};
 }
 
 Array<float> deformations(const Structure& structure, Array<float> shapes) {
@@ -137,8 +113,9 @@ std::function<void()> signal_poll() {
 }
 
 py::tuple run_sweep(const Structure& structure, Array<float> roots, Array<int32_t> planes,
-                    float scale, int foreground, std::vector<int> by_part, int colours,
-                    float colour_sharpness, std::optional<Array<float>> edges, float edge_sharpness,
+                    float scale, int foreground, std::vector<int> by_part,
+                    std::optional<Array<uint8_t>> colours, float colour_sharpness,
+                    std::optional<Array<float>> edges, float edge_sharpness,
                     std::optional<Array<float>> anchors, py::tuple cues,
                     std::array<float, 2> origin, float step, uint64_t seed, bool mirrored,
                     float resample_below, int move_rounds, float move_sd, bool record_steps) {
@@ -152,11 +129,14 @@ py::tuple run_sweep(const Structure& structure, Array<float> roots, Array<int32_
               width * height <= kMaxCanvasPixels && size_t(channels) <= kMaxLandmarks,
           "planes is empty or too large");
   const auto is_plane = [&](int index) { return within(index, kNone, channels); };
-  require(is_plane(foreground) && std::ranges::all_of(by_part, is_plane) &&
-              (colours == kNone || within(colours, 0, channels - kColourPlanes + 1)),
+  require(is_plane(foreground) && std::ranges::all_of(by_part, is_plane),
           "a cue names a missing plane");
   for (const Clusters& clusters : structure.clusters) {
     require(size_t(clusters.part) < by_part.size(), "by_part is too short");
+  }
+  if (colours) {
+    require_shape(*colours, {height, width}, "colours");
+    require(std::ranges::max(values_of(*colours)) < kColours, "there are too many colours");
   }
   if (edges) require_shape(*edges, {height, width, 2}, "edges");
   std::vector<Anchor> estimates;
@@ -173,11 +153,13 @@ py::tuple run_sweep(const Structure& structure, Array<float> roots, Array<int32_
     py::gil_scoped_release released;
     RowSums sums(width, height, channels);
     for (int c = 0; c < channels; ++c) sums.set_values(c, planes.data() + c * width * height);
+    std::vector<ColourCounts> colour_sums;
+    if (colours) colour_sums = colour_row_sums(colours->data(), width, height);
     const Evidence evidence{sums,
                             scale,
                             foreground,
                             by_part,
-                            colours,
+                            colour_sums,
                             colour_sharpness,
                             edges ? edges->data() : nullptr,
                             edge_sharpness,
@@ -190,9 +172,12 @@ py::tuple run_sweep(const Structure& structure, Array<float> roots, Array<int32_
               {seed, mirrored, resample_below, move_rounds, move_sd, record_steps, signal_poll()});
   }
   return py::make_tuple(
-      array_of(result.shapes, {count, landmarks, 2}), array_of(result.weights, {count}),
-      array_of(result.log_posterior, {count}), array_of(result.effective_sizes, {landmarks}),
-      array_of(result.steps, {record_steps ? landmarks : 0, landmarks, 5}), result.log_evidence);
+      array_of(std::move(result.shapes), {count, landmarks, 2}),
+      array_of(std::move(result.weights), {count}),
+      array_of(std::move(result.log_posterior), {count}),
+      array_of(std::move(result.effective_sizes), {landmarks}),
+      array_of(std::move(result.steps), {record_steps ? landmarks : 0, landmarks, 5}),
+      result.log_evidence);
 }
 
 Array<float> compass(Array<uint8_t> colours, Array<float> halves, Array<float> ground) {
@@ -218,12 +203,23 @@ Array<float> compass(Array<uint8_t> colours, Array<float> halves, Array<float> g
 void bind_contour_sweep(py::module_ module) {
   using namespace py::literals;
   module.attr("BINS") = kBins;
-  module.attr("COLOUR_PLANES") = kColourPlanes;
+  module.attr("COLOURS") = kColours;
   module.attr("COMPASS_COLOURS") = kCompassColours;
   module.attr("MAX_LANDMARKS") = kMaxLandmarks;
   module.attr("MAX_PARTICLES") = kMaxParticles;
   module.attr("REGION_UNIT") = kRegionUnit;
   module.def("compass_distances", &compass);
+  using Two = std::array<int, 2>;
+  using Pair = std::array<float, 2>;
+  using List = std::vector<int>;
+  py::class_<Growth>(module, "Growth", py::module_local())
+      .def(py::init<Two, int, bool, Two, std::complex<float>, float, Pair, Pair, int>(),
+           py::kw_only(), "edge"_a, "apex"_a, "is_joint"_a, "angle_parents"_a, "reference"_a,
+           "shear"_a, "low"_a, "bin_width"_a, "table"_a);
+  py::class_<Clusters>(module, "Clusters", py::module_local())
+      .def(py::init<int, float, Pair, Pair, int, List, List, List>(), py::kw_only(), "part"_a,
+           "orientation"_a, "lengths"_a, "length_sds"_a, "cover"_a, "edges"_a, "alike"_a,
+           "unlike"_a);
   py::class_<Structure>(module, "Structure", py::module_local())
       .def(py::init(&make_structure))
       .def("deformations", &deformations)

@@ -14,8 +14,8 @@
 namespace shapewalk {
 
 constexpr float kRegionUnit = 1.f / 65536;  // Of the log potentials in a region plane
-// A colour plane packs two counts of 16 bits, which bounds the picture's area.
-constexpr int kColourPlanes = 4, kMaxCanvasPixels = 65535, kMaxCanvasSide = 320;
+// A colour's count has 16 bits, which bounds the picture's area.
+constexpr int kMaxCanvasPixels = 65535, kMaxCanvasSide = 320;
 
 // The clusters that landmark t completes. Its triangle is its parent edge and itself.
 struct Clusters {
@@ -48,14 +48,14 @@ struct Anchor {
 
 struct Evidence {
   const RowSums& planes;
-  float scale;                      // Pixels to a unit of Clusters::lengths; 0 if unknown
-  int foreground;                   // The plane that the union of all triangles sums, or kNone
-  std::span<const int> by_part;     // The plane that each part's own triangles sum, or kNone
-  int colours;                      // The first of kColourPlanes, or kNone
-  float colour_sharpness;           // 1 / sigma squared, eq. 13
-  const float* edges;               // The vector u of eq. 8 at each pixel, or null
-  float edge_sharpness;             // 1 / sigma squared, eq. 9
-  std::span<const Anchor> anchors;  // One for each landmark, or none
+  float scale;                   // Pixels to a unit of Clusters::lengths; 0 if unknown
+  int foreground;                // The plane that the union of all triangles sums, or kNone
+  std::span<const int> by_part;  // The plane that each part's own triangles sum, or kNone
+  std::span<const ColourCounts> colours;  // From colour_row_sums, or none
+  float colour_sharpness;                 // 1 / sigma squared, eq. 13
+  const float* edges;                     // The vector u of eq. 8 at each pixel, or null
+  float edge_sharpness;                   // 1 / sigma squared, eq. 9
+  std::span<const Anchor> anchors;        // One for each landmark, or none
   // Users' cues see the point p at `origin + p * step`.
   std::span<const OwnCue> own_cues;
   std::complex<float> origin;

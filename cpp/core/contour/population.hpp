@@ -3,9 +3,10 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <span>
 #include <vector>
 #include <xsimd/xsimd.hpp>
+
+#include "core/contour/lineage.hpp"
 
 namespace shapewalk {
 
@@ -31,12 +32,15 @@ struct Points {
 // A value for each particle, and some spare ones that fill the last batch.
 using Row = std::vector<float>;
 
+// Resampling copies no landmark. One is right for the present particles only after `catch_up`,
+// so that those which no step reads for a while cost nothing.
 struct Population {
   Population(size_t count, size_t landmarks)
       : count(count),
         padded((count + Floats::size - 1) / Floats::size * Floats::size),
         x(landmarks, Row(padded)),
-        y(x) {}
+        y(x),
+        generations_(landmarks) {}
 
   Points at(int landmark, size_t first) const {
     return {Floats::load_unaligned(&x[landmark][first]),
@@ -47,21 +51,27 @@ struct Population {
     points.y.store_unaligned(&y[landmark][first]);
   }
 
+  // Call for a landmark that has just been placed.
+  void mark_placed(int landmark) { generations_[landmark] = lineage.generation(); }
+  void catch_up(int landmark) {
+    if (generations_[landmark] == lineage.generation()) return;
+    const Indices& ancestors = lineage.ancestors_in(generations_[landmark]);
+    for (Row* row : {&x[landmark], &y[landmark]})
+      inherit(*row, ancestors, spare_), row->swap(spare_);
+    mark_placed(landmark);
+  }
+
   size_t count, padded;
   std::vector<Row> x, y;
+  Lineage lineage;
+
+ private:
+  std::vector<int> generations_;
+  Row spare_;
 };
 
 inline void add_to(Row& row, size_t first, Floats values) {
   (Floats::load_unaligned(&row[first]) + values).store_unaligned(&row[first]);
-}
-
-// Gives each particle its ancestor's value. `spare` is as long as the row.
-inline void inherit(Row& row, std::span<const int32_t> ancestors, Row& spare) {
-  for (size_t i = 0; i < ancestors.size(); i += Floats::size) {
-    const auto from = xsimd::batch<int32_t>::load_unaligned(&ancestors[i]);
-    Floats::gather(row.data(), from).store_unaligned(&spare[i]);
-  }
-  row.swap(spare);
 }
 
 // The whole number below each value, kept within 0 to `size` - 1 even for NaN.

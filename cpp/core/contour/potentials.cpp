@@ -1,15 +1,38 @@
 #include "core/contour/potentials.hpp"
 
 #include <cmath>
-#include <numeric>
+#include <cstring>
+#include <utility>
 
 namespace shapewalk {
 namespace {
 
 constexpr int kEdgeSamples = 6;     // Along a boundary edge: about one every two pixels
 constexpr float kAnchorTails = 4;   // Student's degrees of freedom: an estimate may be far off.
-constexpr double kShortest = 0.8;   // Of its usual length: a shorter triangle has too few pixels.
+constexpr float kShortest = 0.8f;   // Of its usual length: a shorter triangle has too few pixels.
 constexpr float kLargestCue = 1e9;  // Keeps a user's infinities out of the sums
+
+// Bhattacharyya's coefficient for a batch of pairs of histograms.
+Floats likeness(const ColourCounts* ours, const ColourCounts* theirs) {
+  using Words = xsimd::batch<uint32_t>;
+  uint32_t pairs[2][kColours / 2][Words::size];  // Two counts in each, a lane for each histogram
+  for (size_t lane = 0; lane < Words::size; ++lane) {
+    for (int pair = 0; pair < kColours / 2; ++pair) {
+      std::memcpy(&pairs[0][pair][lane], &ours[lane][2 * pair], sizeof(uint32_t));
+      std::memcpy(&pairs[1][pair][lane], &theirs[lane][2 * pair], sizeof(uint32_t));
+    }
+  }
+  Floats shared = 0.f, our_pixels = 0.f, their_pixels = 0.f;
+  for (int colour = 0; colour < kColours; ++colour) {
+    const auto count = [&](int whose) {
+      const Words both = Words::load_unaligned(pairs[whose][colour / 2]);
+      return xsimd::to_float(xsimd::bitwise_cast<int32_t>(both >> (colour % 2 * 16) & 0xffffu));
+    };
+    const Floats p = count(0), q = count(1);
+    shared += xsimd::sqrt(p * q), our_pixels += p, their_pixels += q;
+  }
+  return shared / xsimd::sqrt(xsimd::max(our_pixels * their_pixels, Floats(1.f)));
+}
 
 }  // namespace
 
@@ -17,109 +40,70 @@ Potentials::Potentials(const Structure& structure, const Evidence& evidence, flo
     : structure_(structure),
       evidence_(evidence),
       handedness_(handedness),
-      covers_(structure.covers.size()) {}
+      last_compared_(structure.clusters.size()) {
+  for (int t = 0; t < std::ssize(structure.clusters); ++t) {
+    for (const int other : structure.clusters[t].alike) last_compared_[other] = t;
+    for (const int other : structure.clusters[t].unlike) last_compared_[other] = t;
+  }
+}
 
-void Potentials::add(const Population& particles, int t, bool growing, Row& sum) {
+void Potentials::add(Population& particles, int t, bool growing, Row& sum) {
   if (evidence_.edges) add_edges(particles, t, sum);
   if (!evidence_.anchors.empty()) add_anchor(particles, t, sum);
   if (t < 2) return;
   if (evidence_.scale > 0) add_size(particles, t, sum);
-  add_regions(particles, t, growing, sum);
-  if (evidence_.colours != kNone) add_appearance(particles, t, sum);
+  const Regions regions = regions_of(particles, t);
+  const bool any_region = regions.own || regions.shared, coloured = !evidence_.colours.empty();
+  if (any_region || coloured) rasterise(particles, t, regions);
+  if (any_region) add_regions(particles, t, growing, sum);
+  if (coloured) add_appearance(particles, t, growing, sum);
   if (!evidence_.own_cues.empty()) add_own_cues(particles, t, sum);
 }
 
-void Potentials::inherit(std::span<const int32_t> ancestors, Row& spare) {
-  for (Cover& cover : covers_) {
-    if (!cover.owner.empty()) shapewalk::inherit(cover.owner, ancestors, spare);
-  }
+void Potentials::follow(const Indices& parents) {
+  for (auto& [index, cover] : covers_) cover.follow(parents);
 }
 
-void Potentials::forget_covers() {
-  for (Cover& cover : covers_) cover.owner.clear();
-}
-
-Triangles Potentials::triangles(const Population& particles, int t, size_t first) const {
-  Triangles batch;
-  const auto corners = structure_.triangle(t);
-  for (int k = 0; k < 3; ++k) {
-    batch.x[k] = Doubles::load_unaligned(&particles.x[corners[k]][first]);
-    batch.y[k] = Doubles::load_unaligned(&particles.y[corners[k]][first]);
-  }
-  return batch;
-}
-
-const Potentials::Cover& Potentials::cover(const Population& particles, int index) {
-  Cover& cover = covers_[index];
-  if (!cover.owner.empty()) return cover;
-  const int width = evidence_.planes.width, height = evidence_.planes.height;
-  cover.owner.resize(particles.padded);
-  std::iota(cover.owner.begin(), cover.owner.end(), 0.f);
-  cover.spans.resize(2 * particles.padded * height);
-  for (size_t k = 0; k < cover.spans.size(); k += 2) cover.spans[k] = width, cover.spans[k + 1] = 0;
-  for (size_t i = 0; i < particles.padded; i += kTriangleLanes) {
-    for (const int t : structure_.covers[index]) {
-      for_each_span(triangles(particles, t, i), width, height, [&](Ints rows, Ends columns) {
-        int32_t row[Ints::size], ends[Ints::size];
-        rows.store_unaligned(row), columns.store_unaligned(ends);
-        for (size_t k = 0; k < kTriangleLanes; ++k) {
-          if (ends[2 * k] >= ends[2 * k + 1]) continue;
-          int32_t* span = &cover.spans[2 * ((i + k) * height + row[2 * k])];
-          span[0] = std::min(span[0], ends[2 * k]), span[1] = std::max(span[1], ends[2 * k + 1]);
-        }
-      });
-    }
-  }
-  return cover;
-}
-
-// Eqs. 11 and 12. Each plane holds alpha or beta at each pixel, or a soft value between.
-void Potentials::add_regions(const Population& particles, int t, bool growing, Row& sum) {
+Regions Potentials::regions_of(Population& particles, int t) {
   const Clusters& clusters = structure_.clusters[t];
   const RowSums& planes = evidence_.planes;
   const auto plane = [&](int index) { return index == kNone ? nullptr : planes.plane(index); };
-  const int32_t *shared = plane(evidence_.foreground),
-                *own = plane(evidence_.by_part[clusters.part]);
-  if (!shared && !own) return;
-  const Cover* counted =
-      shared && clusters.cover != kNone ? &cover(particles, clusters.cover) : nullptr;
+  Regions regions{plane(evidence_.by_part[clusters.part]), plane(evidence_.foreground), nullptr};
+  if (regions.shared && clusters.cover != kNone) {
+    const auto made =
+        covers_.try_emplace(clusters.cover, structure_, particles,
+                            structure_.covers[clusters.cover], planes.width, planes.height);
+    regions.cover = &made.first->second;
+  }
+  return regions;
+}
 
-  for (size_t i = 0; i < particles.padded; i += kTriangleLanes) {
-    int32_t starts[Ints::size] = {};
-    for (size_t k = 0; counted && k < Ints::size; ++k) {
-      starts[k] = 2 * planes.height * static_cast<int>(counted->owner[i + k / 2]) + k % 2;
-    }
-    const Triangles batch = triangles(particles, t, i);
-    Ends total(0);
-    for_each_span(batch, planes.width, planes.height, [&](Ints rows, Ends columns) {
-      const Ints row = rows * planes.stride();
-      if (own) total += Ints::gather(own, row + columns);
-      if (shared) total += Ints::gather(shared, row + columns);
-      if (!counted) return;
-      // The union counts a pixel once: take back the part of the span that is already covered.
-      const Ends hull =
-          Ints::gather(counted->spans.data(), Ints::load_unaligned(starts) + 2 * rows);
-      const Ends overlap = xsimd::min(xsimd::max(columns, left_twice(hull)), right_twice(hull));
-      total -= Ints::gather(shared, row + overlap);
-    });
+void Potentials::rasterise(const Population& particles, int t, Regions regions) {
+  ColourCounts* counts = nullptr;
+  if (!evidence_.colours.empty()) {
+    histograms_[t] = {std::vector<ColourCounts>(particles.padded), particles.lineage.generation()};
+    counts = histograms_[t].counts.data();
+  }
+  region_sums_.resize(particles.padded);
+  sum_triangles(structure_, evidence_, particles, t, regions, region_sums_.data(), counts);
+}
+
+// Eqs. 11 and 12. Each plane holds alpha or beta at each pixel, or a soft value between.
+void Potentials::add_regions(const Population& particles, int t, bool growing, Row& sum) const {
+  const Clusters& clusters = structure_.clusters[t];
+  const Growth& step = structure_.prior.steps[t];
+  const float usual = step.is_joint ? 0 : clusters.lengths[0] * evidence_.scale;
+  for (size_t i = 0; i < particles.padded; i += Floats::size) {
+    const Points from = particles.at(step.edge[0], i);
+    const Points edge = particles.at(step.edge[1], i) - from, side = particles.at(t, i) - from;
     // A triangle that has turned over lies on its neighbour's pixels, and gains nothing by them.
-    const auto& [x, y] = batch;
-    const Doubles area = (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0]);
-    Doubles share = xsimd::select(area * double{clusters.orientation * handedness_} > 0.0,
-                                  Doubles(1.0), Doubles(0.0));
+    const Floats area = (edge.x * side.y - edge.y * side.x) * (clusters.orientation * handedness_);
+    Floats share = xsimd::select(area > 0.f, Floats(1.f), Floats(0.f));
     if (growing) {
-      const Doubles dx = x[2] - x[0], dy = y[2] - y[0],
-                    usual = structure_.prior.steps[t].is_joint
-                                ? 0
-                                : clusters.lengths[0] * evidence_.scale;
-      share *= usual / xsimd::max(xsimd::sqrt(dx * dx + dy * dy), kShortest * usual + 1e-6);
+      share *= usual / xsimd::max(xsimd::sqrt(side.squared_length()), Floats(kShortest * usual));
     }
-    double shares[kTriangleLanes];
-    share.store_unaligned(shares);
-    const auto sums = differences(total);
-    for (size_t k = 0; k < kTriangleLanes; ++k) {
-      sum[i + k] += kRegionUnit * sums[k] * (sums[k] > 0 ? shares[k] : 1);
-    }
+    const Floats gain = xsimd::to_float(xsimd::load_unaligned(&region_sums_[i])) * kRegionUnit;
+    add_to(sum, i, xsimd::select(gain > 0.f, gain * share, gain));
   }
 }
 
@@ -132,7 +116,7 @@ void Potentials::add_edges(const Population& particles, int t, Row& sum) const {
       Floats along = 0.f;
       for (int k = 0; k < kEdgeSamples; ++k) {
         const auto [x, y] = from + edge * ((k + 0.5f) / kEdgeSamples);
-        const Ints at = 2 * (index_below(y + 0.5f, height) * width + index_below(x + 0.5f, width));
+        const auto at = 2 * (index_below(y + 0.5f, height) * width + index_below(x + 0.5f, width));
         along += xsimd::abs(Floats::gather(evidence_.edges, at) * edge.x +
                             Floats::gather(evidence_.edges + 1, at) * edge.y);
       }
@@ -142,52 +126,26 @@ void Potentials::add_edges(const Population& particles, int t, Row& sum) const {
   }
 }
 
-// The square roots of triangle t's normalised colour histogram.
-Potentials::Histogram Potentials::histogram(const Population& particles, int t,
-                                            size_t first) const {
-  const RowSums& planes = evidence_.planes;
-  float counts[2 * kColourPlanes][Floats::size];
-  for (size_t half = 0; half < Floats::size; half += kTriangleLanes) {
-    std::array<Ends, kColourPlanes> totals;
-    totals.fill(Ints(0));
-    for_each_span(triangles(particles, t, first + half), planes.width, planes.height,
-                  [&](Ints rows, Ends columns) {
-                    const Ints at = rows * planes.stride() + columns;
-                    for (int c = 0; c < kColourPlanes; ++c) {
-                      totals[c] += Ints::gather(planes.plane(evidence_.colours + c), at);
-                    }
-                  });
-    for (int c = 0; c < kColourPlanes; ++c) {
-      const auto packed = differences(totals[c]);
-      for (size_t k = 0; k < kTriangleLanes; ++k) {
-        counts[2 * c][half + k] = packed[k] & 0xffff;
-        counts[2 * c + 1][half + k] = packed[k] >> 16 & 0xffff;
-      }
-    }
-  }
-  Histogram roots;
-  Floats pixels = 1e-6f;
-  for (size_t c = 0; c < roots.size(); ++c) pixels += roots[c] = Floats::load_unaligned(counts[c]);
-  for (Floats& root : roots) root = xsimd::sqrt(root / pixels);
-  return roots;
-}
-
 // Eq. 13.
-void Potentials::add_appearance(const Population& particles, int t, Row& sum) const {
-  const Clusters& clusters = structure_.clusters[t];
-  if (clusters.alike.empty() && clusters.unlike.empty()) return;
-  for (size_t i = 0; i < particles.padded; i += Floats::size) {
-    const Histogram own = histogram(particles, t, i);
-    const auto distance = [&](int other) {
-      const Histogram theirs = histogram(particles, other, i);
-      const Floats bhattacharyya =
-          std::inner_product(own.begin(), own.end(), theirs.begin(), Floats(0.f));
-      return xsimd::sqrt(xsimd::max(1.f - bhattacharyya, Floats(0.f)));
-    };
-    const auto penalise = [&](Floats d) { add_to(sum, i, -d * d * evidence_.colour_sharpness); };
-    for (const int other : clusters.alike) penalise(distance(other));
-    for (const int other : clusters.unlike) penalise(1.f - distance(other));
-  }
+void Potentials::add_appearance(Population& particles, int t, bool growing, Row& sum) {
+  const auto compare = [&](int other, bool alike) {
+    if (!growing) rasterise(particles, other, {});  // It may have moved.
+    auto& [theirs, generation] = histograms_.at(other);
+    if (generation != particles.lineage.generation()) {
+      inherit(std::exchange(theirs, {}), particles.lineage.ancestors_in(generation), theirs);
+      generation = particles.lineage.generation();
+    }
+    const auto& ours = histograms_.at(t).counts;
+    for (size_t i = 0; i < particles.padded; i += Floats::size) {
+      const Floats distance =
+          xsimd::sqrt(xsimd::max(1.f - likeness(&ours[i], &theirs[i]), Floats(0.f)));
+      const Floats error = alike ? distance : 1.f - distance;
+      add_to(sum, i, -error * error * evidence_.colour_sharpness);
+    }
+  };
+  for (const int other : structure_.clusters[t].alike) compare(other, true);
+  for (const int other : structure_.clusters[t].unlike) compare(other, false);
+  std::erase_if(histograms_, [&](const auto& kept) { return last_compared_[kept.first] <= t; });
 }
 
 // Each landmark is sized by its parent edge alone, so scale would drift along the chain.

@@ -1,9 +1,9 @@
 // The imaging likelihood of eq. 7, one landmark's clusters at a time.
 #pragma once
 
-#include "core/contour/evidence.hpp"
-#include "core/contour/population.hpp"
-#include "core/contour/spans.hpp"
+#include <map>
+
+#include "core/contour/coverage.hpp"
 
 namespace shapewalk {
 
@@ -14,28 +14,25 @@ class Potentials {
   // Eq. 16: adds the log potentials of the clusters that landmark t completes. While a shape is
   // `growing`, a longer triangle only takes pixels from those still to come, so it gains by its
   // width alone. Otherwise the torso would swallow the legs.
-  void add(const Population& particles, int t, bool growing, Row& sum);
+  void add(Population& particles, int t, bool growing, Row& sum);
 
   // Follows a resampling.
-  void inherit(std::span<const int32_t> ancestors, Row& spare);
+  void follow(const Indices& parents);
   // Call after landmarks of finished parts have moved.
-  void forget_covers();
+  void forget_covers() { covers_.clear(); }
 
  private:
-  // For each particle and row, the span that some earlier parts fill. `owner` says which of the
-  // particles that existed then each present particle descends from.
-  struct Cover {
-    std::vector<int32_t> spans;
-    Row owner;
+  // A triangle's colours, for each particle of the generation in which it was rasterised.
+  struct Histograms {
+    std::vector<ColourCounts> counts;
+    int generation;
   };
-  using Histogram = std::array<Floats, 2 * kColourPlanes>;
 
-  Triangles triangles(const Population& particles, int t, size_t first) const;
-  const Cover& cover(const Population& particles, int index);
-  Histogram histogram(const Population& particles, int t, size_t first) const;
-  void add_regions(const Population& particles, int t, bool growing, Row& sum);
+  Regions regions_of(Population& particles, int t);
+  void rasterise(const Population& particles, int t, Regions regions);
+  void add_regions(const Population& particles, int t, bool growing, Row& sum) const;
   void add_edges(const Population& particles, int t, Row& sum) const;
-  void add_appearance(const Population& particles, int t, Row& sum) const;
+  void add_appearance(Population& particles, int t, bool growing, Row& sum);
   void add_size(const Population& particles, int t, Row& sum) const;
   void add_anchor(const Population& particles, int t, Row& sum) const;
   void add_own_cues(const Population& particles, int t, Row& sum) const;
@@ -43,7 +40,10 @@ class Potentials {
   const Structure& structure_;
   const Evidence& evidence_;
   float handedness_;
-  std::vector<Cover> covers_;
+  std::map<int, Cover> covers_;
+  std::map<int, Histograms> histograms_;  // Of the triangles that a later step compares with
+  std::vector<int> last_compared_;        // For each triangle, the last such step
+  std::vector<int32_t> region_sums_;      // Of the triangle that was last rasterised
 };
 
 }  // namespace shapewalk

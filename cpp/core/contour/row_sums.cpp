@@ -62,6 +62,15 @@ void RowSums::set_mask(int channel, const uint8_t* mask) {
   }
 }
 
+std::vector<ColourCounts> colour_row_sums(const uint8_t* colours, int width, int height) {
+  std::vector<ColourCounts> sums;
+  for (int y = 0; y < height; ++y) {
+    ColourCounts counts = sums.emplace_back();
+    for (int x = 0; x < width; ++x) ++counts[*colours++], sums.push_back(counts);
+  }
+  return sums;
+}
+
 bool count_pixels(const RowSums& table, std::span<const double> triangles, int64_t* counts) {
   const size_t count = triangles.size() / 6;
   const int32_t* plane = table.plane(0);

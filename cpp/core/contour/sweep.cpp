@@ -15,25 +15,33 @@ namespace {
 constexpr float kImpossible = -1e20f;  // Stands for a log weight of minus infinity, or NaN
 constexpr int kMoveSpacing = 5, kMoveReach = 5;  // In landmarks, and in triangles of the mesh
 
+// The earlier landmarks that step t's prior and potentials read, but for those of other triangles'
+// pixels.
+std::set<int> parents_of(const Structure& structure, int t) {
+  const auto& edges = structure.clusters[t].edges;
+  std::set<int> read(edges.begin(), edges.end());
+  if (t < 2) return read;
+  const Growth& step = structure.prior.steps[t];
+  read.insert({step.edge[0], step.edge[1], step.apex});
+  for (const int parent : step.angle_parents) {
+    if (parent == kNone) continue;
+    for (const int corner : structure.triangle(parent)) read.insert(corner);
+  }
+  return read;
+}
+
 // For each landmark, the steps whose prior or potentials read it.
 std::vector<std::set<int>> readers_of(const Structure& structure, const Evidence& evidence) {
   std::vector<std::set<int>> readers(structure.clusters.size());
   for (int t = 0; t < static_cast<int>(readers.size()); ++t) {
-    const auto reads_triangle = [&](int other) {
-      for (const int corner : structure.triangle(other)) readers[corner].insert(t);
-    };
-    const Clusters& clusters = structure.clusters[t];
     readers[t].insert(t);
-    for (const int other : clusters.edges) readers[other].insert(t);
-    if (t < 2) continue;
-    reads_triangle(t);
-    readers[structure.prior.steps[t].apex].insert(t);
-    for (const int parent : structure.prior.steps[t].angle_parents) {
-      if (parent != kNone) reads_triangle(parent);
+    for (const int parent : parents_of(structure, t)) readers[parent].insert(t);
+    if (evidence.colours.empty()) continue;
+    for (const auto* others : {&structure.clusters[t].alike, &structure.clusters[t].unlike}) {
+      for (const int other : *others) {
+        for (const int corner : structure.triangle(other)) readers[corner].insert(t);
+      }
     }
-    if (evidence.colours == kNone) continue;
-    std::ranges::for_each(clusters.alike, reads_triangle);
-    std::ranges::for_each(clusters.unlike, reads_triangle);
   }
   return readers;
 }
@@ -80,14 +88,20 @@ class Sweep {
     }
     for (int t = 0; t < landmarks_; ++t) {
       options_.poll();
-      if (t >= 2) grower_.grow(particles_, t, seed_);  // 2. Importance sampling
+      for (const int parent : parents_of(structure_, t)) particles_.catch_up(parent);
+      if (t >= 2) {  // 2. Importance sampling
+        grower_.grow(particles_, t, seed_);
+        particles_.mark_placed(t);
+      }
+      particles_.catch_up(t);
       const float effective_size = weigh(t);
       if (options_.record_steps) record(t);
       // The last weights stay, unless moves will spread the copies that resampling makes.
       const bool due = t + 1 < landmarks_ ? effective_size < options_.resample_below * count
                                           : options_.move_rounds > 0;
-      if (due) resample(t);  // 3. Stratified resampling
+      if (due) resample();  // 3. Stratified resampling
     }
+    for (int t = 0; t < landmarks_; ++t) particles_.catch_up(t);
     for (int round = 0; round < options_.move_rounds; ++round) move_round(round);
 
     result_.log_posterior.assign(log_posterior_.begin(), log_posterior_.begin() + count);
@@ -133,17 +147,14 @@ class Sweep {
     return result_.effective_sizes.emplace_back(sum * sum / squares);
   }
 
-  void resample(int t) {
+  void resample() {
     std::vector<int64_t> drawn(particles_.count);
     stratified_resample(result_.weights, next_seed(seed_), drawn);
-    std::vector<int32_t> ancestors(drawn.begin(), drawn.end());
-    ancestors.resize(particles_.padded);
-    for (int placed = 0; placed <= t; ++placed) {
-      inherit(particles_.x[placed], ancestors, spare_);
-      inherit(particles_.y[placed], ancestors, spare_);
-    }
-    inherit(log_posterior_, ancestors, spare_);
-    potentials_.inherit(ancestors, spare_);
+    Indices parents(drawn.begin(), drawn.end());
+    parents.resize(particles_.padded);
+    inherit(log_posterior_, parents, spare_), log_posterior_.swap(spare_);
+    potentials_.follow(parents);
+    particles_.lineage.add(std::move(parents));
     std::ranges::fill(log_weights_, 0.f);
     std::ranges::fill(result_.weights, 1.0 / particles_.count);
     mean_weight_ = 1;
@@ -154,6 +165,7 @@ class Sweep {
     result_.steps.resize(5 * landmarks_ * (t + 1), NAN);
     const auto& weights = result_.weights;
     for (int placed = 0; placed <= t; ++placed) {
+      particles_.catch_up(placed);
       double x = 0, y = 0, xx = 0, xy = 0, yy = 0;
       for (size_t i = 0; i < particles_.count; ++i) {
         const double u = particles_.x[placed][i], v = particles_.y[placed][i], w = weights[i];

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 import numpy as np
 
 BINS: int
-COLOUR_PLANES: int
+COLOURS: int
 COMPASS_COLOURS: int
 MAX_COORDINATE: float
 MAX_DRAWS: int
@@ -40,14 +40,41 @@ def compass_distances(
     colours: np.ndarray, halves: np.ndarray, ground: np.ndarray
 ) -> np.ndarray: ...
 
+class Growth:
+    def __init__(
+        self,
+        *,
+        edge: Sequence[int],
+        apex: int,
+        is_joint: bool,
+        angle_parents: Sequence[int],
+        reference: complex,
+        shear: float,
+        low: Sequence[float],
+        bin_width: Sequence[float],
+        table: int,
+    ) -> None: ...
+
+class Clusters:
+    def __init__(
+        self,
+        *,
+        part: int,
+        orientation: float,
+        lengths: Sequence[float],
+        length_sds: Sequence[float],
+        cover: int,
+        edges: Sequence[int],
+        alike: Sequence[int],
+        unlike: Sequence[int],
+    ) -> None: ...
+
 class Structure:
     def __init__(
         self,
-        links: np.ndarray,
-        numbers: np.ndarray,
+        steps: Sequence[Growth],
+        clusters: Sequence[Clusters],
         cumulative: np.ndarray,
-        edges: np.ndarray,
-        pairs: np.ndarray,
         covers: Sequence[Sequence[int]],
     ) -> None: ...
     def deformations(self, shapes: np.ndarray) -> np.ndarray: ...
@@ -59,7 +86,7 @@ class Structure:
         scale: float,
         foreground: int,
         by_part: Sequence[int],
-        colours: int,
+        colours: np.ndarray | None,
         colour_sharpness: float,
         edges: np.ndarray | None,
         edge_sharpness: float,

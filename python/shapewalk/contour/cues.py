@@ -69,16 +69,12 @@ class Evidence:
         given = [region is not None for region in regions]
         foreground, *by_part = np.where(given, np.cumsum(given) - 1, NONE).tolist()
         planes = [region / _core.contour.REGION_UNIT for region in regions if region is not None]
-        colours = NONE if self.colours is None else len(planes)
-        if self.colours is not None:  # Two bins to a plane, 16 bits each
-            pair, ones = self.colours >> 1, 1 << 16 * (self.colours.astype(np.int32) & 1)
-            planes += [ones * (pair == index) for index in range(_core.contour.COLOUR_PLANES)]
         return {
             "planes": np.array(planes, np.int32).reshape(-1, *self.canvas.size[::-1]),
             "scale": self.height,
             "foreground": foreground,
             "by_part": by_part,
-            "colours": colours,
+            "colours": self.colours,
             "colour_sharpness": APPEARANCE_SD**-2,
             "edges": self.edges,
             "edge_sharpness": EDGE_SD**-2,
@@ -108,7 +104,7 @@ def paper_evidence(
     if "appearance" in names:
         lab = cv2.cvtColor(picture, cv2.COLOR_BGR2Lab)
         middle = lab[:, lab.shape[1] // 3 : -lab.shape[1] // 3]  # Mostly the person's own colours
-        found["colours"] = quantise(lab, 2 * _core.contour.COLOUR_PLANES, examples=middle)[0]
+        found["colours"] = quantise(lab, _core.contour.COLOURS, examples=middle)[0]
     return Evidence(canvas=canvas, **found)
 
 

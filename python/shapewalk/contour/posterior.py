@@ -89,7 +89,7 @@ def sweep(
         record_steps=options.record_steps,
     )
     shapes *= step
-    shapes += origin
+    shapes += np.tile(origin.astype(np.float32), (shapes.shape[1], 1))  # Whole rows add quicker.
     return Posterior(
         mesh=model.mesh,
         samples=shapes,

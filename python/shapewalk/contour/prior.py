@@ -16,14 +16,17 @@ from shapewalk.models import read_model, shipped, write_model
 
 BINS = _core.contour.BINS
 UNIFORM_NOISE = 0.018  # In heights: how far the uniform prior lets a landmark stray
+UNIFORM_MOST_NOISE = 0.2  # And in lengths of its parent edge
 UNIFORM_STRETCH = (0.8, 1.25)  # And its range of ρ
 UNIFORM_SPREADS = (0.2, 0.25, 0.05)  # Of the proportions
 # Neighbouring landmarks' proportions tell much the same, so each is trusted less.
 WIDENING, LEAST_SPREADS = 1.5, (0.05, 0.05, 0.01)
 KEPT_RANGE = (0.5, 99.5)  # Percentiles of the training fits; the rest are mostly failures.
-RANGE_MARGIN = 0.08  # Added at each end, as a share of that range
+RANGE_MARGIN, LEAST_MARGIN = 0.08, 0.01  # Added at each end: a share of that range, and a little
 BLUR_BINS = 0.6  # Neighbouring bins share counts.
 PSEUDO_COUNT = 1.5  # Of the marginal table, for each condition: an unseen pose stays possible.
+UNIFORM_SHARE = 0.01  # A trace of the uniform table keeps every bin open.
+MAX_LOG_LENGTH = 9  # Keeps a damaged file's lengths finite
 
 
 class ShapeModel:
@@ -50,32 +53,52 @@ class ShapeModel:
         if (high <= low).any() or self.tables.min() < 0 or self.tables.sum(axis=1).min() <= 0:
             raise InputError("The prior has an empty range or table.")
         cumulative = np.pad(self.tables.cumsum(axis=1), ((0, 0), (1, 0)))
-        links = np.c_[
-            mesh.parents,
-            mesh.is_joint,
-            mesh.angle_parents,
-            rows.cumsum() - rows,
-            mesh.part,
-            mesh.cover,
-        ]
-        reference, shear, orientation = _reference_growth(mesh)
-        growth = np.c_[reference.real, reference.imag, shear]
-        usual, spread = self.proportions[:, :2].transpose(2, 0, 1)
         self.structure = _core.contour.Structure(
-            links,
-            np.c_[growth, low, (high - low) / BINS, orientation, np.exp(usual.clip(-9, 9)), spread],
+            list(self._growth_steps(rows.cumsum() - rows)),
+            list(self._clusters()),
             cumulative / cumulative[:, -1:],
-            np.reshape(mesh.edges, (-1, 2)),
-            np.reshape(mesh.pairs, (-1, 3)),
             mesh.covers,
         )
+
+    def _growth_steps(self, first_rows: np.ndarray) -> Iterator["_core.contour.Growth"]:
+        mesh = self.mesh
+        reference, shear, _ = _reference_growth(mesh)
+        for t, (low, high) in enumerate(self.limits):
+            *edge, apex = mesh.parents[t].tolist()
+            yield _core.contour.Growth(
+                edge=edge,
+                apex=apex,
+                is_joint=bool(mesh.is_joint[t]),
+                angle_parents=mesh.angle_parents[t].tolist(),
+                reference=complex(reference[t]),
+                shear=shear[t],
+                low=low.tolist(),
+                bin_width=((high - low) / BINS).tolist(),
+                table=first_rows[t],
+            )
+
+    def _clusters(self) -> Iterator["_core.contour.Clusters"]:
+        mesh = self.mesh
+        _, _, orientation = _reference_growth(mesh)
+        for t, (log_lengths, length_sds) in enumerate(self.proportions[:, :2].transpose(0, 2, 1)):
+            pairs = [(earlier, unlike) for later, earlier, unlike in mesh.pairs if later == t]
+            yield _core.contour.Clusters(
+                part=mesh.part[t],
+                orientation=orientation[t],
+                lengths=np.exp(log_lengths.clip(-MAX_LOG_LENGTH, MAX_LOG_LENGTH)).tolist(),
+                length_sds=length_sds.tolist(),
+                cover=mesh.cover[t],
+                edges=[earlier for later, earlier in mesh.edges if later == t],
+                alike=[earlier for earlier, unlike in pairs if not unlike],
+                unlike=[earlier for earlier, unlike in pairs if unlike],
+            )
 
     @classmethod
     def uniform(cls, mesh: Mesh) -> Self:
         """The flat prior that training starts from (§4.2)."""
         points = as_complex(mesh.reference)
         edges = np.maximum(abs(points[mesh.parents[:, 1]] - points[mesh.parents[:, 0]]), 1e-9)
-        reach = np.minimum(UNIFORM_NOISE * mesh.height / edges, 0.2)
+        reach = np.minimum(UNIFORM_NOISE * mesh.height / edges, UNIFORM_MOST_NOISE)
         limits = reach[:, None, None] * np.array([[-1.0, -1], [1, 1]])
         for strip in mesh.strips[1:]:
             limits[mesh.hinges[strip.name]] = np.c_[UNIFORM_STRETCH, np.radians(strip.swing_deg)]
@@ -88,7 +111,7 @@ class ShapeModel:
         """Pool the deformations of `(n, landmarks, 2)` shapes, none of them mirrored."""
         deformations = cls.uniform(mesh).structure.deformations(shapes)
         low, high = np.percentile(deformations, KEPT_RANGE, axis=0)
-        margin = RANGE_MARGIN * (high - low) + 0.01
+        margin = RANGE_MARGIN * (high - low) + LEAST_MARGIN
         low, high = low - margin, high + margin
         bins = np.clip((deformations - low) / (high - low) * BINS, 0, BINS - 1).astype(int)
         tables = np.concatenate(list(_pooled_tables(mesh, bins)))
@@ -153,7 +176,6 @@ def _pooled_tables(mesh: Mesh, bins: np.ndarray) -> Iterator[np.ndarray]:
         condition = np.ones((len(bins), 1)) if mesh.is_joint[t] else a
         for parent in mesh.angle_parents[t][mesh.angle_parents[t] != NONE]:
             condition = (condition[:, :, None] * spread[:, parent, 1, None]).reshape(len(bins), -1)
-        # A trace of the uniform table keeps every bin open.
-        marginal_a, marginal_b = (axis.mean(axis=0) + 0.01 / BINS for axis in (a, b))
+        marginal_a, marginal_b = (axis.mean(axis=0) + UNIFORM_SHARE / BINS for axis in (a, b))
         rows = np.vstack([marginal_a, condition.T @ b + PSEUDO_COUNT * marginal_b])
         yield rows / rows.sum(axis=1, keepdims=True)

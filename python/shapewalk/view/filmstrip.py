@@ -1,9 +1,11 @@
 """A few moments of each track, with the piece of the picture around the person."""
 
-from base64 import b64encode
+import json
+from base64 import b64decode, b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -15,6 +17,7 @@ from shapewalk.tracks import Track
 from shapewalk.view.privacy import anonymised
 
 STILLS = 8
+SAME_WINDOW_PX = 1  # Stored outlines are rounded.
 MAX_STRIPS = 24  # Keeps the report of a crowd small enough to send.
 STILL_HEIGHT_PX = 280
 MARGIN, ASPECT = 0.07, 0.62  # Of the body's height: room above and below, and for a long step.
@@ -93,8 +96,8 @@ class Filmstrips:
                 wanted[still.body.frame].append(still)
         bodies = defaultdict(list)
         for track in self._tracks:
-            for place in np.flatnonzero(np.isin(track.paths.frames, list(wanted))).tolist():
-                bodies[int(track.paths.frames[place])].append(track.bodies[place])
+            for body in _bodies_in(track, wanted):
+                bodies[body.frame].append(body)
         for frame in frames:
             if stills := wanted.get(frame.index):
                 here = bodies[frame.index]
@@ -102,3 +105,44 @@ class Filmstrips:
                 for still in stills:
                     still.cut_from(shown)
             yield frame
+
+    def save(self, path: Path) -> None:
+        """Keep the pictures as they are, so that a later report needs no video."""
+        kept = [
+            {
+                "frame": int(still.body.frame),
+                "window": [*map(float, still.window)],
+                "picture_window": [*map(float, still.picture_window)],
+                "jpeg_base64": still.jpeg_base64,
+                "as_subject": not self._show_faces and self._subject in (None, number),
+            }
+            for number, stills in self.stills.items()
+            for still in stills
+            if still.picture_window
+        ]
+        path.write_text(json.dumps(kept))
+
+    def restore(self, path: Path) -> None:
+        """Show the saved moments of each track that has any, though it was since joined or cut."""
+        saved = defaultdict(list)
+        try:
+            for kept in json.loads(path.read_bytes()):
+                windows = np.array([kept["window"], kept["picture_window"]], float).reshape(2, 4)
+                picture = b64encode(b64decode(kept["jpeg_base64"])).decode()
+                saved[int(kept["frame"])].append((*windows, picture, kept["as_subject"]))
+        except (KeyError, OSError, OverflowError, RecursionError, TypeError, ValueError):
+            return  # The outlines will do.
+        for track in (track for track in self._tracks if track.number in self.stills):
+            is_passer_by, found = self._subject not in (None, track.number), []
+            for body in _bodies_in(track, saved):
+                for window, picture_window, picture, as_subject in saved[body.frame]:
+                    still = Still.around(body)
+                    is_theirs = abs(window - still.window).max() <= SAME_WINDOW_PX
+                    if is_theirs and not (as_subject and is_passer_by):
+                        found.append(Still(body, still.window, tuple(picture_window), picture))
+            self.stills[track.number] = found[:STILLS] or self.stills[track.number]
+
+
+def _bodies_in(track: Track, frames: Iterable[int]) -> list[Body]:
+    places = np.flatnonzero(np.isin(track.paths.frames, list(frames))).tolist()
+    return [body for place in places if (body := track.bodies[place]).parts]

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from shapewalk.api.detection import match as match
     from shapewalk.api.fitting import fit as fit
     from shapewalk.api.fitting import fit_frames as fit_frames
+    from shapewalk.api.live import LiveTracker as LiveTracker
     from shapewalk.api.tracking import track as track
     from shapewalk.errors import CutShortError as CutShortError
     from shapewalk.errors import InputError as InputError
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "CutShortError": "errors",
     "InputError": "errors",
+    "LiveTracker": "api.live",
     "detect": "api.detection",
     "fit": "api.fitting",
     "fit_frames": "api.fitting",
@@ -33,8 +35,13 @@ def __getattr__(name: str) -> Any:
     if name == "kernels":
         return import_module(f"{__name__}.kernels")
     if name in _HOMES:
+        import_module(f"{__name__}.results").Drawable.drawer = _as_html
         return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def _as_html(result: object) -> str | None:
+    return import_module(f"{__name__}.view.notebook").as_html(result)
 
 
 def __dir__() -> list[str]:

@@ -1,8 +1,8 @@
 """What the stages report about a body. Coordinates are pixels of the picture as displayed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from importlib import import_module
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,11 +10,12 @@ from shapewalk.arguments import Box
 
 
 class Drawable:
-    """A result that draws itself in a notebook."""
+    """A result that draws itself in a notebook. The package's root supplies the `drawer`."""
+
+    drawer: ClassVar[Callable[[object], str | None] | None] = None
 
     def _repr_html_(self) -> str | None:
-        # The one import from a higher layer, made only when a notebook asks.
-        return import_module("shapewalk.view.notebook").as_html(self)
+        return Drawable.drawer(self) if Drawable.drawer else None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -53,9 +54,9 @@ class Body(Drawable):
 class KeyPose(Drawable):
     """One person at the widest moment of a step, or at another action's key frame.
 
-    `time` may fall between frames, and `frame` is the nearest. `cost` is lower for a better
-    match. `joints_3d` is the matched template's pose, `(len(JOINTS), 3)` in metres: x to the
-    picture's right, y up from the floor, z toward the camera.
+    `time` may fall between frames, and `frame` is the nearest. `cost` is that of the best template,
+    and lower for a better match. `joints_3d` is that template's pose, `(len(JOINTS), 3)` in metres:
+    x to the picture's right, y up from the floor, z toward the camera.
     """
 
     frame: int

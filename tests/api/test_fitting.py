@@ -132,7 +132,7 @@ def test_an_empty_picture_says_what_to_pass():
         sw.fit(BACKGROUND)
     with pytest.raises(sw.InputError, match="is 1 × 1"):
         sw.fit(BACKGROUND[:1, :1], background=BACKGROUND[:1, :1])
-    with pytest.raises(sw.InputError, match="nothing"):
+    with pytest.raises(sw.InputError, match="Found no person there"):
         sw.fit(np.full_like(BACKGROUND, 90), box=picture().box)
 
 

@@ -7,11 +7,7 @@ import shapewalk as sw
 from shapewalk.body.figure import Figure
 from shapewalk.body.motion import both, heading_of
 from shapewalk.body.walker import Walker
-from shapewalk.keypose import search_moment
-from shapewalk.keypose.templates import shipped_templates
-from shapewalk.scene.camera import STILL
-from shapewalk.scene.edges import Neighbour
-from shapewalk.tracking.people import overlap
+from shapewalk.scene.boxes import overlap
 from shapewalk.workflows.rendered_scenes import Actor, RenderedScene
 
 MARGIN_S = 0.2  # A stride this near to either end of a clip may go unseen.
@@ -73,6 +69,16 @@ def test_each_stride_is_found_once_with_its_heading(options):
         assert np.linalg.norm(np.diff(both(pose.joints_3d, "ankle"), axis=0)) > 0.3
 
 
+def test_detect_and_track_give_the_same_key_poses():
+    scene, shots = filmed()
+    (track,) = sw.track([shot.image for shot in shots], fps=scene.fps)
+    poses = detected(scene, shots)
+    assert [repr(pose) for pose in poses] == [repr(pose) for pose in track.key_poses]
+    costs = sorted(pose.cost for pose in poses)
+    assert 0 < costs[0] < costs[-1] < 0.5  # What a match in clutter may cost
+    assert len(detected(scene, shots, max_cost=costs[1])) == 2
+
+
 def test_times_fall_between_frames():
     scene, shots = filmed(heading=180, fps=15, size=(160, 120), height_px=64)
     steps = np.diff([pose.time for pose in detected(scene, shots)])
@@ -120,15 +126,6 @@ def test_someone_frozen_in_mid_stride_takes_no_step():
     assert sw.detect([np.roll(still, n, axis=1) for n in range(30)], fps=25) == []
 
 
-def test_one_moment_proposes_the_walker_unless_known():
-    scene, shots = filmed()
-    at = round(scene.key_poses()[1][0])
-    moment = shots[at].image, *(Neighbour(shots[at + n].image, STILL) for n in (-2, 2))
-    best, *_ = search_moment(*moment, shipped_templates())
-    assert overlap(best.box, true_box(shots[at])) > 0.6
-    assert search_moment(*moment, shipped_templates(), known=[true_box(shots[at])]) == []
-
-
 @pytest.mark.parametrize("size", [(1, 1), (2, 900), (900, 2)])
 @pytest.mark.parametrize("preset", ["default", "published"])
 def test_frames_too_small_for_anyone_hold_nobody(size, preset):
@@ -145,6 +142,9 @@ def test_frames_too_small_for_anyone_hold_nobody(size, preset):
         (9, {"silhouettes": 2}, "silhouettes is 2"),
         (9, {"min_height": 10}, "min_height is 10"),
         (9, {"max_cost": np.nan}, "max_cost is nan"),
+        (9, {"exact": True}, "exact belongs to a search of whole frames"),
+        (9, {"preset": "published", "network": "mine.npz"}, "runs no network"),
+        (9, {"network": "missing.npz"}, "missing.npz"),
         (9, {"relevance": "ratios.npz"}, "published preset"),
         (9, {"templates": "missing.npz"}, "missing.npz"),
     ],

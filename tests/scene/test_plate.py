@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from shapewalk.scene.camera import STILL
 from shapewalk.scene.frames import Frame
-from shapewalk.scene.plate import SAMPLE_PX, crop, with_plates
+from shapewalk.scene.median_plates import with_plates
+from shapewalk.scene.plate import SAMPLE_PX, crop
 
 WORLD = cv2.GaussianBlur(
     np.random.default_rng(0).integers(0, 256, (120, 400, 3), np.uint8), (0, 0), 1.5
@@ -21,18 +22,18 @@ def test_the_plate_is_the_scene_without_what_crosses_it(pan):
     frames = [Frame(n, n / 25, view.copy()) for n, view in enumerate(views)]
     for frame in frames:
         frame.image[30:90, 2 * frame.index : 2 * frame.index + 15] = 255
-    moments = list(with_plates(frames))
-    assert [moment.frame for moment in moments] == frames
-    for moment, view in zip(moments, views, strict=True):
-        plate = moment.plate.piece(np.zeros(2), 1, (200, 120))
+    plated = list(with_plates(frames))
+    assert [frame.index for frame in plated] == list(range(75))
+    for frame, view in zip(plated, views, strict=True):
+        plate = frame.plate.piece(np.zeros(2), 1, (200, 120))
         known = plate[..., 3] == 255
         assert known.mean() > 0.7
         assert np.percentile(cv2.absdiff(plate[..., :3].copy(), view)[known], 99) < 12
 
 
 def test_one_frame_knows_no_background():
-    (moment,) = with_plates([Frame(0, 0, WORLD)])
-    assert not moment.plate.image[..., 3].any()
+    (frame,) = with_plates([Frame(0, 0, WORLD)])
+    assert not frame.plate.image[..., 3].any()
 
 
 @pytest.mark.parametrize("step", [0.5, 1, 2, 3.3])

@@ -20,5 +20,6 @@ def test_one_wild_frame_is_passed_over():
     assert abs(smoothed(times, values, np.ones(30), times, 0.05)).max() < 2
 
 
-def test_a_mean_in_a_gap_lies_on_the_line_across_it():
-    assert local_mean(np.array([0.0, 8]), np.array([1.0, 5]), np.array([6.0]), 0.05) == [4]
+def test_a_mean_beside_a_gap_ignores_the_far_side():
+    means = local_mean(np.array([0.0, 8]), np.array([1.0, 5]), np.array([0.1, 4, 7.9]), 0.05)
+    assert means.tolist() == [1, 3, 5]

@@ -1,5 +1,6 @@
 """`detect` and `match`."""
 
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,6 +8,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from shapewalk.api.network import NetworkFile, open_network
 from shapewalk.arguments import finite, thread_count
 from shapewalk.errors import InputError
 from shapewalk.io.video import Clip, Video, open_video
@@ -14,9 +16,12 @@ from shapewalk.kernels.outlines import EDGE_CONTRAST
 from shapewalk.keypose.detector import detect_key_poses, frames_needed
 from shapewalk.keypose.matcher import MAX_COST, Match, Matcher
 from shapewalk.keypose.options import DetectOptions, preset_options
+from shapewalk.keypose.recognition import Recogniser
 from shapewalk.keypose.relevance import Relevance
 from shapewalk.keypose.templates import TemplateBank
 from shapewalk.results import KeyPose
+from shapewalk.scene.frames import WORKING_PIXELS
+from shapewalk.tracking.walkers import follow_walkers
 
 
 def detect(
@@ -27,6 +32,9 @@ def detect(
     end: float | None = None,
     region: Sequence[float] | None = None,
     slowmo: float = 1,
+    rotate: int = 0,
+    mirror: bool = False,
+    network: NetworkFile = None,
     preset: str = "default",
     templates: str | os.PathLike[str] | None = None,
     relevance: str | os.PathLike[str] | bool | None = None,
@@ -38,13 +46,15 @@ def detect(
 ) -> list[KeyPose]:
     """Each walker's widest strides, in order of time, from a fixed or a moving camera.
 
-    `video` is a path, or a sequence of frames with `fps`. `start` and `end` are in seconds, and
-    `region` is a box to look in. `preset="published"` is the method of Dimitrijevic, Lepetit and
-    Fua (2006). `templates` and `relevance` are files from `shapewalk train`; `relevance=False`
-    runs the published preset without eq. 6. `silhouettes` is the number matched of each template.
-    `min_height` is that of the smallest person to look for, in pixels: a large video is otherwise
-    reduced to 1280 × 720. `max_cost` replaces the thresholds. `exact` makes the template
-    search prune only where it is safe to.
+    `video` is a path, or a sequence of frames with `fps`. The options up to `network` are as for
+    `track`, whose key poses these are.
+
+    `preset="published"` is the method of Dimitrijevic, Lepetit and Fua (2006). `templates` and
+    `relevance` are files from `shapewalk train`; `relevance=False` runs the published preset
+    without eq. 6. `silhouettes` is the number matched of each template. `min_height` is that of the
+    smallest person to look for, in pixels: a large video is otherwise reduced. `max_cost` keeps
+    only matches up to that cost. `exact` makes a search of whole frames prune only where it is safe
+    to.
     """
     threads = thread_count(threads)
     options = _with_models(preset_options(preset), templates, relevance)
@@ -57,8 +67,17 @@ def detect(
         threads=threads,
     )
     clip = open_video(
-        video, fps=fps, start=start, end=end, region=region, slowmo=slowmo, threads=threads
-    )
+        video, fps=fps, start=start, end=end, region=region, slowmo=slowmo, threads=threads,
+        rotate=rotate, mirror=mirror,
+    )  # fmt: skip
+    part_network = open_network(network, used=options.follows)
+    if options.follows:
+        if exact:
+            raise InputError(
+                "exact belongs to a search of whole frames, which the default preset makes only "
+                "for an action other than walking; leave it out, or choose the published preset."
+            )
+        options = replace(options, max_pixels=WORKING_PIXELS, moving_edges=False)
     if min_height is not None:
         options = replace(options, max_pixels=_pixels_for(min_height, clip, options))
     needed = frames_needed(clip, options)
@@ -67,7 +86,15 @@ def detect(
             f"{clip.footage.name} is too short: a template spans {needed} frames, and it has "
             f"{len(clip)}."
         )
-    return clip.checked(detect_key_poses(clip, options))
+    if not options.follows:
+        return clip.checked(detect_key_poses(clip, options))
+    walks = follow_walkers(
+        part_network, clip, recogniser=Recogniser(options), max_pixels=options.max_pixels,
+        threads=threads,
+    )  # fmt: skip
+    limit = math.inf if max_cost is None else max_cost
+    poses = [pose for walk in walks for pose in walk.key_poses if pose.cost <= limit]
+    return clip.checked(sorted(poses, key=lambda pose: pose.time))
 
 
 def match(
@@ -112,11 +139,11 @@ def _with_models(
 ) -> DetectOptions:
     if templates is not None:
         options = replace(options, templates=TemplateBank.load(templates))
+    if relevance not in (None, False) and options.moving_edges:
+        raise InputError("Relevance belongs to the published preset; choose that preset to use it.")
     if relevance is None or relevance is True:
         # The shipped ratios are those of walking.
         return options if options.templates.walking else replace(options, relevance=None)
-    if relevance is not False and options.moving_edges:
-        raise InputError("Relevance belongs to the published preset; choose that preset to use it.")
     return replace(options, relevance=None if relevance is False else Relevance.load(relevance))
 
 

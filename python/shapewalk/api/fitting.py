@@ -12,21 +12,25 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from shapewalk.api.network import NetworkFile, open_network
 from shapewalk.arguments import Seed, bgr_image, finite, thread_count
-from shapewalk.contour import sightings
-from shapewalk.contour.fit import Fit, fit_sighting
+from shapewalk.contour.fit import Fit
 from shapewalk.contour.options import fit_options
 from shapewalk.contour.own_cues import Cue
+from shapewalk.contour.subtraction import SMALLEST_PX
 from shapewalk.errors import InputError
 from shapewalk.io.images import images_in, read_image, read_mask
 from shapewalk.io.video import Video, open_video
 from shapewalk.kernels.resampling import draw_seed
 from shapewalk.results import Box
 from shapewalk.scene.threads import map_in_thread
+from shapewalk.tracking import sightings
+from shapewalk.tracking.fits import fit_sighting
 
 Picture: TypeAlias = np.ndarray | str | os.PathLike[str]
 Masks: TypeAlias = Sequence[Picture] | np.ndarray | str | os.PathLike[str]
 LARGEST_BOX = 4  # Times the image's longer side
+BOTH_HINTS = "A mask is obeyed as the foreground, so give either it or a background, not both."
 
 
 def fit(
@@ -36,6 +40,7 @@ def fit(
     mask: Picture | None = None,
     background: Picture | None = None,
     preset: str = "default",
+    network: NetworkFile = None,
     rng: Seed = 0,
     **options: Any,
 ) -> Fit:
@@ -44,24 +49,29 @@ def fit(
     Say where the person is with a rough `box` of `(x, y, width, height)`, a `mask`, which is obeyed
     as the foreground, or a picture of the empty `background`. With none of them, the image is
     searched. `preset="published"` is the method of Zhang, Collins and Liu (2004). `options` change
-    the preset: see `shapewalk.contour.options.FitOptions`.
+    the preset: see `shapewalk.contour.options.FitOptions`. `network` is as for `track`.
+    Where the network finds a person unlikely, and no mask says otherwise, it raises `InputError`.
     """
     chosen, seed = fit_options(preset, **options), draw_seed(rng)
     pixels = _picture(image, "image")
     shape = pixels.shape[:2]
-    if min(shape) < sightings.SMALLEST_PX:
+    if min(shape) < SMALLEST_PX:
         raise InputError(
             f"{_named(image, 'image')} is {shape[1]} × {shape[0]}; "
-            f"a person needs at least {sightings.SMALLEST_PX} pixels a side."
+            f"a person needs at least {SMALLEST_PX} pixels a side."
         )
+    hints = box, mask, background
+    if mask is not None and background is not None:
+        raise InputError(BOTH_HINTS)
     sighting = sightings.in_image(
+        open_network(network, used=chosen.uses_network or all(h is None for h in hints)),
         pixels,
         chosen,
         box=None if box is None else _box(box, shape),
         mask=None if mask is None else _mask(mask, shape, may_be_empty=False),
         background=None if background is None else _background(background, shape),
     )
-    found = fit_sighting(sighting, chosen, (seed, 0, 0))
+    found = None if sighting is None else fit_sighting(sighting, chosen, (seed, 0, 0))
     if found is None:
         raise InputError("Found no person there; pass a closer box, or a mask.")
     return found
@@ -75,30 +85,36 @@ def fit_frames(
     end: float | None = None,
     region: Sequence[float] | None = None,
     slowmo: float = 1,
+    rotate: int = 0,
+    mirror: bool = False,
     masks: Masks | None = None,
     background: Picture | None = None,
     cues_for: Callable[[int], Sequence[Cue]] | None = None,
     preset: str = "default",
+    network: NetworkFile = None,
     rng: Seed = 0,
     threads: int = 1,
     **options: Any,
 ) -> Iterator[Fit]:
     """A fit for each person in each frame of a fixed camera's video, lazily and in order.
 
-    `video` is a path, or a sequence of frames with `fps`. `start` and `end` are in seconds, and
-    `region` is a box to look in. `masks` is a mask for each frame, or a folder of them.
+    `video` is a path, or a sequence of frames with `fps`; the options up to `mirror` are as for
+    `track`. `masks` is a mask for each frame, or a folder of them.
     `cues_for` gives the user's own cues for a frame's number. The rest is as for `fit`.
     """
     threads = thread_count(threads)
+    if masks is not None and background is not None:
+        raise InputError(BOTH_HINTS)
     if cues_for:
         options["cues"] = options.get("cues") or ()
     chosen, seed = fit_options(preset, **options), draw_seed(rng)
     clip = open_video(
         video, fps=fps, start=start, end=end, region=region, slowmo=slowmo, threads=threads,
-        needs_time=False,
+        rotate=rotate, mirror=mirror, needs_time=False,
     )  # fmt: skip
     shape = clip.size[::-1]
     seen = sightings.in_frames(
+        open_network(network, used=chosen.uses_network),
         clip,
         chosen,
         mask_of=None if masks is None else _mask_reader(masks, clip.footage.count, shape),
@@ -171,10 +187,8 @@ def _mask_reader(masks: Masks, frames: int, shape: tuple[int, ...]) -> Callable[
 def _box(box: ArrayLike, shape: tuple[int, ...]) -> Box:
     x, y, width, height = finite(box, "box", (4,)).astype(float).tolist()
     named, size = f"The box {x:g},{y:g},{width:g},{height:g}", f"{shape[1]} × {shape[0]}"
-    if width < 1 or height < sightings.SMALLEST_PX:
-        raise InputError(
-            f"{named} needs a width of 1 and a height of {sightings.SMALLEST_PX} or more."
-        )
+    if width < 1 or height < SMALLEST_PX:
+        raise InputError(f"{named} needs a width of 1 and a height of {SMALLEST_PX} or more.")
     if not (0 <= x + width / 2 <= shape[1] and 0 <= y + height / 2 <= shape[0]):
         raise InputError(f"{named} lies off the image, which is {size}; expected x,y,width,height.")
     if max(width, height) > LARGEST_BOX * max(shape):

@@ -2,27 +2,22 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from shapewalk.body.anatomy import ARM, SIDES, VIEW_JOINTS, near_side
+from shapewalk.body.anatomy import ARM
+from shapewalk.body.sided import Named, sided
 from shapewalk.contour.guidance import View
 from shapewalk.contour.inference import Problem, Sighting
 from shapewalk.contour.options import FitOptions
 from shapewalk.contour.posterior import Posterior
 from shapewalk.contour.walker_mesh import is_walker
-from shapewalk.network.outline import outline
 from shapewalk.results import Body
 
 SECOND_ARM_GAP = 0.6  # Between the hands, in widths of the torso (§4.3)
 ARM_PARTS = ("upper_arm", "forearm")
-# What makes nine in ten true joints of rendered scenes fall inside their 90% ellipse: a factor
-# on the network's spreads, and an error in heights that the mesh's population does not show.
-NETWORK_SD_FACTOR = 0.78
+# In heights: with it, nine in ten true joints of rendered scenes fall inside their 90% ellipse.
 MESH_SD = 0.011
-
-Named = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -69,25 +64,10 @@ class Fit(Body):
         return self.posterior.effective_sample_size
 
 
-def fit_sighting(sighting: Sighting, options: FitOptions, seed: tuple[int, ...]) -> Fit | None:
-    """The fit, or None if the network finds no foreground at all."""
+def swept_fit(sighting: Sighting, options: FitOptions, seed: tuple[int, ...]) -> Fit:
+    """The parts and joints of the posterior's mean mesh."""
     frame, maps = sighting.frame, sighting.maps
-    problem = Problem.of(sighting, options, seed)
-    when: dict[str, Any] = {"frame": frame.index, "time": frame.time}
-    if maps is not None:
-        when["confidence"] = float(0.5 + 0.5 * np.tanh(maps.person / 2))
-    if options.refine:
-        assert maps is not None
-        parts = outline(frame, sighting.plate, maps, mask=sighting.mask)
-        if not parts:
-            return None
-        rows = np.zeros((len(VIEW_JOINTS), 5))
-        rows[:, :2] = frame.displayed(maps.joints)
-        rows[:, 2::2] = (NETWORK_SD_FACTOR * frame.scale * maps.joint_sd) ** 2
-        joints = _sided(dict(zip(VIEW_JOINTS, rows, strict=True)), parts, maps.heading)
-        return Fit(parts=parts, joints=joints, heading=maps.heading, _source=problem, **when)
-
-    posterior = problem.solve()
+    posterior = Problem.of(sighting, options, seed).solve()
     heading, floor = 180.0 * posterior.mirrored, MESH_SD * sighting.box[3] * frame.scale
     parts, joints = _summary(posterior, floor)
     if is_walker(posterior.mesh):
@@ -98,8 +78,15 @@ def fit_sighting(sighting: Sighting, options: FitOptions, seed: tuple[int, ...])
             arm_parts, arm_joints = _summary(arm, floor)
             parts |= {f"{depth}_{name}": arm_parts[name] for name in ARM_PARTS}
             joints |= {f"{depth}_{name}": arm_joints[name] for name in ARM}
-        joints = _sided(joints, parts, heading)
-    return Fit(parts=parts, joints=joints, heading=heading, _source=posterior, **when)
+        joints = sided(joints, parts, heading)
+    return Fit(
+        parts=parts,
+        joints=joints,
+        heading=heading,
+        frame=frame.index,
+        time=frame.time,
+        _source=posterior,
+    )
 
 
 def split_arms(posterior: Posterior) -> list[Posterior]:
@@ -132,19 +119,3 @@ def _summary(posterior: Posterior, floor_sd: float) -> tuple[Named, Named]:
 def _view_from_arm(joints: Named, mirrored: bool) -> View:
     """An arm swings back as the leg on its own side swings forward."""
     return View(mirrored, (joints["elbow"][0] > joints["shoulder"][0]) == mirrored)
-
-
-def _sided(joints: Named, parts: Named, heading: float) -> Named:
-    """Near and far as left and right, without the far arm's joints where it does not show."""
-    near = near_side(heading)
-    far = SIDES[1 - SIDES.index(near)]
-    needs = {
-        "far_shoulder": "far_upper_arm",
-        "far_elbow": "far_upper_arm",
-        "far_wrist": "far_forearm",
-    }
-    return {
-        name.replace("near", near).replace("far", far): row
-        for name, row in joints.items()
-        if name not in needs or needs[name] in parts
-    }

@@ -1,23 +1,16 @@
-"""Key poses from frames, by either preset."""
+"""Key poses from a search of whole frames for the templates."""
 
 from shapewalk.body.motion import turned
-from shapewalk.keypose.following import follow_walks
 from shapewalk.keypose.options import DetectOptions
-from shapewalk.keypose.pacing import spaced, spacing_s
 from shapewalk.keypose.sequences import SequenceSearch, span_s
-from shapewalk.keypose.strides import StrideFinder
 from shapewalk.keypose.suppression import Detection, between_frames, suppress
 from shapewalk.keypose.templates import TemplateBank
 from shapewalk.results import KeyPose
 from shapewalk.scene.frames import FrameSource
-from shapewalk.scene.plate import with_plates
 from shapewalk.scene.threads import shared_map
-from shapewalk.tracking.people import SAME_PERSON, overlap
-
-FOLLOW_SPACING_S = 0.075  # Seven looks a step place its peak to within a frame.
 
 # The highest cost that counts as a key pose, for each way of finding one.
-FOLLOWED_COST, MOVING_COST, PLAIN_COST, RELEVANCE_COST = 0.7, 0.6, 0.5, -0.2
+MOVING_COST, PLAIN_COST, RELEVANCE_COST = 0.6, 0.5, -0.2
 # The paper's K_D, and what stands in for it where costs are eq. 6's.
 RELATIVE_FACTOR, RELATIVE_MARGIN = 1.6, 0.3
 
@@ -25,12 +18,9 @@ RELATIVE_FACTOR, RELATIVE_MARGIN = 1.6, 0.3
 def detect_key_poses(frames: FrameSource, options: DetectOptions | None = None) -> list[KeyPose]:
     """Every key pose in a clip, in order of time."""
     options = options or DetectOptions()
-    if options.follows:
-        detections = _followed(frames, options)
-    else:
-        with shared_map(options.threads) as each:
-            groups = suppress(SequenceSearch(frames, options, each).detections())
-            detections = [between_frames(*group) for group in groups]
+    with shared_map(options.threads) as each:
+        groups = suppress(SequenceSearch(frames, options, each).detections())
+        detections = [between_frames(*group) for group in groups]
     limit = _max_cost(options)
     if options.relative and detections:
         best = min(detection.cost for detection in detections)
@@ -40,18 +30,7 @@ def detect_key_poses(frames: FrameSource, options: DetectOptions | None = None) 
 
 def frames_needed(frames: FrameSource, options: DetectOptions) -> int:
     """The fewest frames in which a key pose can be found."""
-    if options.follows:
-        return round(2 * spacing_s(frames, FOLLOW_SPACING_S) * frames.fps) + 1
     return round(span_s(frames, options) * frames.fps) + 1
-
-
-def _followed(frames: FrameSource, options: DetectOptions) -> list[Detection]:
-    finder = StrideFinder(options.bank)
-    moments = with_plates(spaced(frames, FOLLOW_SPACING_S, options.max_pixels))
-    walks = follow_walks(moments, options.templates, options.threads)
-    found = [detection for walk in walks for detection in finder.detections(walk)]
-    # A person who is lost and found again is traced back over the same stride.
-    return [best for best, *_ in suppress(found, lambda a, b: overlap(a, b) > SAME_PERSON)]
 
 
 def _max_cost(options: DetectOptions) -> float:
@@ -59,8 +38,6 @@ def _max_cost(options: DetectOptions) -> float:
         return options.max_cost
     if options.relevance:
         return RELEVANCE_COST
-    if options.follows:
-        return FOLLOWED_COST
     return MOVING_COST if options.moving_edges else PLAIN_COST
 
 

@@ -6,6 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
+from shapewalk.scene.camera import STILL
+from shapewalk.scene.plate import Plate, crop
+
+WORKING_PIXELS = 960 * 544  # Larger frames are reduced: the network sees a person at 106 px.
 MIN_SIDE_PX = 8  # Nobody shows in less, and OpenCV takes the tiniest pictures for colours.
 
 
@@ -15,6 +19,7 @@ class Frame:
 
     `index` counts displayed frames from 0, and `time` is seconds from the first. The pixel
     `(x, y)` of `image` lies at `(x, y) * scale + origin` in the picture as a player shows it.
+    `with_plates` adds the background, and the camera's `motion` from the frame before.
     """
 
     index: int
@@ -22,6 +27,8 @@ class Frame:
     image: np.ndarray = field(repr=False)
     scale: float = 1.0
     origin: tuple[float, float] = (0.0, 0.0)
+    plate: Plate | None = field(default=None, repr=False)
+    motion: np.ndarray = field(default_factory=lambda: STILL, repr=False)
 
     @property
     def is_tiny(self) -> bool:
@@ -30,6 +37,11 @@ class Frame:
     def displayed(self, points: np.ndarray) -> np.ndarray:
         """Where points of `image` lie in the displayed picture."""
         return points * self.scale + self.origin
+
+    def reduced(self, displayed: np.ndarray) -> np.ndarray:
+        """Another picture of the displayed size, cropped and reduced as `image` is."""
+        size = self.image.shape[1], self.image.shape[0]
+        return crop(displayed, np.array(self.origin), self.scale, size)
 
 
 class FrameSource(Protocol):
@@ -43,6 +55,11 @@ class FrameSource(Protocol):
     @property
     def size(self) -> tuple[int, int]:
         """The width and height of the picture as displayed."""
+        ...
+
+    @property
+    def focal_35mm(self) -> float | None:
+        """The lens's 35 mm equivalent, if the file names it."""
         ...
 
     def read(self, *, max_pixels: int | None = None, every: int = 1) -> Iterator[Frame]:

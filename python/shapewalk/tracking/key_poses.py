@@ -1,38 +1,78 @@
-"""The widest moment of each step, from the paths of the ankles."""
+"""The widest moment of each step, from the paths of the ankles, and the template that fits it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
+from shapewalk.body.lazy import LazySequence
 from shapewalk.body.motion import both
-from shapewalk.results import JointPaths
+from shapewalk.keypose.recognition import Recogniser
+from shapewalk.keypose.suppression import vertex
+from shapewalk.results import Body, JointPaths, KeyPose
+from shapewalk.tracking.smoothing import nearest
 
 MIN_SWING = 0.05  # Of height: how far the ankles must close again. A 15 cm step gives 0.17.
+MIN_END_SWING = 0.01  # Near either end of a track, only one side of the swing shows in full.
 MIN_GAP = 0.025  # Of height. Feet that meet side by side, as in a step-to gait, are no key pose.
 MAX_HOLD_S = 0.6  # Ankles that stay apart for longer than this on either side are standing.
 
 
-def widest_moments(paths: JointPaths, height_px: float) -> list[float]:
+@dataclass(frozen=True, eq=False)
+class KeyPoses(LazySequence[KeyPose]):
+    """Found when they are first asked for: measuring gait needs none."""
+
+    paths: JointPaths
+    bodies: Sequence[Body]
+    heights_px: np.ndarray
+    recogniser: Recogniser
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    def _item(self, index: int) -> KeyPose:
+        return self._found[index]
+
+    @cached_property
+    def _found(self) -> list[KeyPose]:
+        return [self._at(time) for time in widest_moments(self.paths, self.heights_px)]
+
+    def _at(self, time: float) -> KeyPose:
+        around = nearest(self.paths.times, time + self.recogniser.offsets_s)
+        bodies = [self.bodies[n] for n in around.tolist()]
+        body = bodies[len(bodies) // 2]
+        cost, joints_3d = self.recogniser.best_template(bodies)
+        return KeyPose(
+            frame=body.frame,
+            time=time,
+            box=body.box,
+            heading=body.heading,
+            cost=cost,
+            joints_3d=joints_3d,
+            track=body.track,
+        )
+
+
+def widest_moments(paths: JointPaths, heights_px: np.ndarray) -> list[float]:
     """The times, between frames, at which the ankles are furthest apart."""
-    ankles, times = both(paths.positions, "ankle"), paths.times
+    from scipy.signal import find_peaks  # Slow to load
+
+    ankles = both(paths.positions, "ankle")
     # Seen obliquely the feet also differ in height, but a lifted foot would pass for that.
-    gap = (ankles[:, 0, 0] - ankles[:, 1, 0]) / height_px
-    whole = np.diff(paths.frames) == 1
+    gaps = (ankles[:, 0, 0] - ankles[:, 1, 0]) / heights_px
+    seen = np.flatnonzero(np.isfinite(gaps))
+    breaks = np.flatnonzero(np.diff(paths.frames[seen]) > 1) + 1
     moments = []
-    for lead in (gap, -gap):
-        middle = lead[1:-1]
-        for n in 1 + np.flatnonzero(
-            (middle > lead[:-2]) & (middle >= lead[2:]) & whole[1:] & whole[:-1]
-        ):
-            first, last = np.searchsorted(times, times[n] + np.array([-MAX_HOLD_S, MAX_HOLD_S]))
-            sides = lead[first:n][::-1], lead[n + 1 : last]
-            drops = sorted(_drop(lead[n], side) for side in sides)
-            # Near either end of a track, only one side of the swing shows in full.
-            if drops[1] > MIN_SWING and drops[0] > MIN_SWING / 5 and lead[n] > MIN_GAP:
-                bend, slope, _ = np.polyfit(times[n - 1 : n + 2] - times[n], lead[n - 1 : n + 2], 2)
-                moments.append(float(times[n] - slope / (2 * bend)))
+    for start, end in pairwise([0, *breaks, len(seen)]):
+        times, gap = paths.times[seen[start:end]], gaps[seen[start:end]]
+        for lead in (gap, -gap) if len(times) > 2 else ():
+            window = 2 * max(MAX_HOLD_S / np.diff(times).mean(), 1)
+            peaks, about = find_peaks(lead, MIN_GAP, prominence=MIN_END_SWING, wlen=window)
+            swings = lead[peaks] - np.minimum(lead[about["left_bases"]], lead[about["right_bases"]])
+            moments += [
+                vertex(times[n - 1 : n + 2], -lead[n - 1 : n + 2])
+                for n in peaks[swings > MIN_SWING]
+            ]
     return sorted(moments)
-
-
-def _drop(peak: float, onwards: np.ndarray) -> float:
-    """How far values fall below a peak before they pass it, or run out."""
-    below = onwards[np.logical_and.accumulate(onwards <= peak)]
-    return float(peak - below.min(initial=peak))

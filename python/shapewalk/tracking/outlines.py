@@ -7,18 +7,17 @@ from typing import Self
 
 import numpy as np
 
-from shapewalk.body.anatomy import JOINTS, PART_NAMES
+from shapewalk.body.anatomy import JOINTS, OTHER_HALF_LABEL, PART_NAMES
 from shapewalk.body.lazy import LazySequence
-from shapewalk.network.layout import PARTS_EXCHANGED
 from shapewalk.network.outline import named_polygons
 from shapewalk.results import Body, JointPaths
 
-_LEGS_EXCHANGED = [PART_NAMES[n] for n in PARTS_EXCHANGED]
+_OTHER_NAMES = [PART_NAMES[label - 1] for label in OTHER_HALF_LABEL[1:]]
 _NO_POINTS = np.empty((0, 2))
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Outline:
+class PackedOutline:
     """Every part's polygon, in 65,535 steps across the body."""
 
     steps: np.ndarray
@@ -36,10 +35,15 @@ class Outline:
         steps = np.rint((points - corner) / step_px).astype(np.uint16)
         return cls(steps, ends, tuple(corner.tolist()), step_px)
 
-    def parts(self, shift: np.ndarray, *, exchanged: bool) -> dict[str, np.ndarray]:
-        """The polygons, moved by `shift`, and with the legs' names exchanged if asked."""
+    def parts(self, shift: np.ndarray, exchanged: Sequence[bool]) -> dict[str, np.ndarray]:
+        """The polygons, moved by `shift`, with near and far `exchanged` in the arms, the legs."""
         points = self.steps * self.step_px + (self.corner + shift)
-        parts = named_polygons(_LEGS_EXCHANGED if exchanged else PART_NAMES, points, self.ends)
+        arms, legs = exchanged
+        names = [
+            other if (arms if name.endswith("arm") else legs) else name
+            for name, other in zip(PART_NAMES, _OTHER_NAMES, strict=True)
+        ]
+        parts = named_polygons(names, points, self.ends)
         return {name: parts[name] for name in PART_NAMES if name in parts}
 
 
@@ -49,9 +53,9 @@ class Bodies(LazySequence[Body]):
 
     track: int
     paths: JointPaths
-    outlines: Sequence[Outline]
+    outlines: Sequence[PackedOutline]
     shifts: np.ndarray  # From where each outline was seen; zero but in an interpolated frame
-    exchanged: np.ndarray
+    exchanged: np.ndarray  # (n, 2) as `PackedOutline.parts` takes it
     confidences: np.ndarray
 
     def __len__(self) -> int:
@@ -63,7 +67,7 @@ class Bodies(LazySequence[Body]):
         joints = np.concatenate([paths.positions[index], covariances], axis=1)
         seen = np.isfinite(joints[:, 0]).tolist()
         return Body(
-            parts=self.outlines[index].parts(self.shifts[index], exchanged=self.exchanged[index]),
+            parts=self.outlines[index].parts(self.shifts[index], self.exchanged[index]),
             joints={name: joints[n] for n, name in enumerate(JOINTS) if seen[n]},
             heading=float(paths.headings[index]),
             frame=int(paths.frames[index]),

@@ -1,26 +1,64 @@
-"""Tells the two legs apart through their crossings.
+"""Tells left from right, through crossings and turns.
 
-In each frame the network names one leg the nearer, from which hides which and from the swing of
-the near arm. Where it errs, a leg seems to jump. A hidden Markov model weighs the two.
+In each frame the network names one arm and one leg the nearer, and its heading says which side
+that is. Where it errs, a limb seems to jump. A hidden Markov model weighs the two.
 """
 
 import itertools
+from typing import NamedTuple
 
 import numpy as np
 
-ACCELERATION = 9.0  # Of a swinging leg, in the person's heights per s²
+from shapewalk.body.anatomy import ARM, JOINT_INDEX, JOINTS, LEG, OTHER_HALF, near_side
+
+ACCELERATION = 9.0  # Of a swinging limb, in the person's heights per s²
 OPINION_S = 0.16  # The network repeats a mistake for about this long, so its frames count once.
 MAX_OPINION = 3.0  # Log odds
 # Each triple of frames as labelled (1) or exchanged (−1), indexed [before last, last, this].
 _SIGNS = np.array(list(itertools.product((1, -1), repeat=3)))
+LEAST_DOUBT = 0.001  # Certainty is for a user's correction.
+SIDE_BY_SIDE = 0.02  # Heights between two joints: the error of measuring them
+
+
+class Sides(NamedTuple):
+    """For each reading."""
+
+    order: np.ndarray  # (n, joints) which of its joints is each of `JOINTS`
+    near_is_right: np.ndarray  # (n, 2) of the arm and of the leg that it calls near
+    confidence: np.ndarray  # (n,) the probability that the legs are named rightly
+
+
+def shows_right(headings: np.ndarray) -> np.ndarray:
+    return np.array([near_side(heading) == "right" for heading in headings.tolist()])
+
+
+def sides_of(rows: np.ndarray, heights: np.ndarray) -> Sides:
+    """Of a recording's rows. `heights` are the person's in each."""
+    by_heading, scale = shows_right(rows["heading"]), heights[:, None, None]
+    order = np.tile(np.arange(len(JOINTS)), (len(rows), 1))
+    near_is_right = []
+    for limb, opinions in ((ARM, rows["near_arm"]), (LEG, rows["near_leg"])):
+        near = np.array([JOINT_INDEX[f"left_{name}"] for name in limb])  # Near comes first too.
+        far = np.take(OTHER_HALF, near)
+        gaps = (rows["joints"][:, near] - rows["joints"][:, far]) / scale
+        gaps[by_heading] *= -1
+        spreads = np.hypot(rows["joint_sd"][:, near], rows["joint_sd"][:, far]) / scale
+        kept = kept_probability(rows["time"], gaps, spreads, opinions)
+        near_is_right.append(by_heading ^ (kept < 0.5))
+        order[np.ix_(near_is_right[-1], [*near, *far])] = [*far, *near]
+    # While the legs stand side by side, either name gives the same measures.
+    knee_and_ankle = gaps[:, [LEG.index("knee"), LEG.index("ankle")]]
+    apart = np.clip(abs(knee_and_ankle).max(axis=(1, 2)) / SIDE_BY_SIDE - 1, 0, 1)
+    doubt = np.maximum(apart * np.minimum(kept, 1 - kept), LEAST_DOUBT)
+    return Sides(order, np.column_stack(near_is_right), 1 - doubt)
 
 
 def kept_probability(
     times: np.ndarray, gaps: np.ndarray, spreads: np.ndarray, opinions: np.ndarray
 ) -> np.ndarray:
-    """For each frame, the probability that its legs are named rightly.
+    """For each frame, the probability that its limbs are named rightly.
 
-    `gaps` `(n, joints, 2)` lead from the joints of one leg to those of the other, with standard
+    `gaps` `(n, joints, 2)` lead from the joints of one limb to those of the other, with standard
     deviations `spreads`, both in heights. `opinions` are the network's log odds.
     """
     weights = np.minimum(np.gradient(times) / OPINION_S, 1)

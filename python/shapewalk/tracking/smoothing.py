@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from shapewalk.gait import signals
-
 REACH = 4  # Standard deviations of the window
-CHUNK = 256  # Frames at a time, so that memory stays flat
+CHUNK = 64  # Frames at a time, so that time and memory stay linear
 OUTLIER_SD = 2.5
 
 
@@ -33,9 +31,12 @@ def local_mean(
     times: np.ndarray, values: np.ndarray, wanted: np.ndarray, width_s: float
 ) -> np.ndarray:
     """The Gaussian-weighted mean of `values` `(n, …)` around each wanted time."""
-    return np.apply_along_axis(
-        lambda each: np.interp(wanted, times, signals.smoothed(times, each, width_s)), 0, values
-    )
+    flat = values.reshape(len(times), -1)
+    means = [
+        window @ flat[near] / window.sum(axis=1, keepdims=True)
+        for near, _, window in _windows(times, wanted, width_s)
+    ]
+    return np.concatenate(means).reshape(len(wanted), *values.shape[1:])
 
 
 def _local_parabola(
@@ -66,3 +67,8 @@ def _windows(
         offsets = (times[near] - chunk[:, None]) / width_s
         squares = offsets**2 - (offsets**2).min(axis=1, keepdims=True)
         yield near, offsets, np.exp(-np.minimum(squares, 80) / 2) * (squares < 80)
+
+
+def nearest(times: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """The index of the time that is nearest to each wanted one."""
+    return np.searchsorted((times[1:] + times[:-1]) / 2, wanted)

@@ -1,14 +1,12 @@
 """When each frame of a clip was, and how the camera had moved by then."""
 
 from array import array
-from bisect import bisect
-from collections.abc import Iterable, Iterator
+from bisect import bisect, bisect_left
 
 import numpy as np
 
 from shapewalk.scene.camera import STILL
 from shapewalk.scene.frames import Frame
-from shapewalk.scene.plate import Moment
 
 MAX_RATE = 75.0  # Frames a second that are fitted. Legs move no faster in slow motion.
 MAX_STRETCH = 30.0  # A camera that travels for minutes would stretch the first view without end.
@@ -19,36 +17,36 @@ class Timeline:
 
     def __init__(self, size: tuple[int, int], focal_px: float | None = None) -> None:
         self.size, self.focal_px = size, focal_px
-        self._first = 0
+        self._first, self._admitted = 0, -np.inf
         self._times = array("d")
         self._watched = array("q")  # The frames whose camera is known,
         self._to_still = array("d")  # and each one's homography to the first
         self._latest = STILL
 
-    def thinned(self, frames: Iterable[Frame]) -> Iterator[Frame]:
-        """The frames to fit. Those between them are interpolated later."""
-        last, skipped = -np.inf, None
-        for frame in frames:
-            self._first = frame.index - len(self._times)
-            self._times.append(frame.time)
-            skipped = frame if frame.time - last < 1 / MAX_RATE else None
-            if not skipped:
-                last = frame.time
-                yield frame
-        if skipped:
-            yield skipped
+    def admits(self, frame: Frame) -> bool:
+        """Note any frame's time, and say whether to read it. Those between are interpolated."""
+        self._first = frame.index - len(self._times)
+        self._times.append(frame.time)
+        if frame.time - self._admitted < 1 / MAX_RATE:
+            return False
+        self._admitted = frame.time
+        return True
 
-    def watched(self, moments: Iterable[Moment]) -> Iterator[Moment]:
-        for moment in moments:
-            if moment.motion is not STILL:
-                frame = moment.frame
-                shown = np.diag([frame.scale, frame.scale, 1])
-                shown[:2, 2] = frame.origin
-                back = shown @ np.linalg.inv(shown @ moment.motion)
-                self._latest = self._bounded(self._latest @ back)
-            self._watched.append(moment.frame.index)
-            self._to_still.extend(self._latest.flat)
-            yield moment
+    def watch(self, frame: Frame) -> None:
+        """Note the camera's motion to a frame that was read."""
+        if frame.motion is not STILL:
+            shown = np.diag([frame.scale, frame.scale, 1])
+            shown[:2, 2] = frame.origin
+            back = shown @ np.linalg.inv(shown @ frame.motion)
+            self._latest = self._bounded(self._latest @ back)
+        self._watched.append(frame.index)
+        self._to_still.extend(self._latest.flat)
+
+    def forget_before(self, time: float) -> None:
+        old = bisect_left(self._times, time)
+        self._first += old
+        watched = bisect_left(self._watched, self._first)
+        del self._times[:old], self._watched[:watched], self._to_still[: 9 * watched]
 
     def times(self, first: int, last: int) -> np.ndarray:
         """Of the frames with these numbers and all between."""

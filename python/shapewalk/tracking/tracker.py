@@ -1,115 +1,137 @@
-"""From frames to tracks: find, link, fit, smooth."""
+"""The engine: a `Frame` goes in, and an `Update` says what it adds to each person's tracklet."""
 
-import itertools
-from collections.abc import Iterator, Sequence
+import copy
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from shapewalk.body.motion import both, middle
-from shapewalk.keypose.hints import TemplateHints
-from shapewalk.keypose.templates import shipped_templates
-from shapewalk.results import JointPaths, KeyPose
-from shapewalk.scene.camera import focal_px
-from shapewalk.scene.frames import FrameSource
-from shapewalk.scene.plate import with_plates
-from shapewalk.tracking.key_poses import widest_moments
-from shapewalk.tracking.linking import Linker, Tracklet
-from shapewalk.tracking.outlines import Bodies
-from shapewalk.tracking.paths import joint_paths
-from shapewalk.tracking.people import WORKING_PIXELS
-from shapewalk.tracking.sighting import Sighting, sighting_of
-from shapewalk.tracking.timeline import Timeline, camera_shifts
-from shapewalk.tracks import Track
+from shapewalk.arguments import Box
+from shapewalk.network.inference import PartNetwork
+from shapewalk.scene.boxes import covered
+from shapewalk.scene.camera import inverse
+from shapewalk.scene.frames import Frame
+from shapewalk.scene.median_plates import LOOKAHEAD_BYTES, with_plates
+from shapewalk.scene.threads import map_in_thread, shared_map
+from shapewalk.tracking.detector import Detector
+from shapewalk.tracking.follower import MAX_MISMATCH, Follower
+from shapewalk.tracking.reading import Reading, is_apart
+from shapewalk.tracking.tracklet import Tracklet
 
-TEMPLATE_GAP_S = 0.35  # Between template searches of the whole frame, while nobody is followed
-MIN_DURATION_S, MIN_SIGHTINGS = 0.3, 4
-# Signs of walking, in heights: the ankles' swing, the way travelled, and growth on coming nearer.
-MIN_SWING, MIN_TRAVEL, MIN_GROWTH = 0.1, 0.3, 0.15
+SEARCH_GAP_S = 0.195  # Between searches for newcomers, who are then followed back in time
+HISTORY_S = 1.5  # How far back
+LOOK_AGAIN_S = 0.3  # After this long unseen, a person is only looked for with each search.
+PATIENCE_S = 2.0  # After this long, their tracklet ends. Passing behind someone takes about 1 s.
+HIDDEN_SHARE = 0.7  # Of a box. Going back in time, only the boxes of the others are known.
+MAX_TRACKLETS = 64  # At once. In a denser crowd, nobody's legs show.
 
 
-def follow_people(frames: FrameSource, *, threads: int = 1) -> Iterator[Track]:
-    """Each person who walks, numbered from 1 in the order that they are found."""
-    lens = getattr(frames, "focal_35mm", None)
-    timeline = Timeline(frames.size, lens and focal_px(lens, frames.size))
-    numbers = itertools.count(1)
-    for sightings in _sightings_of_each(frames, timeline, threads):
-        if _lasts(sightings):
-            paths, exchanged = joint_paths(sightings, timeline)
-            if _walks(sightings, paths):
-                yield _track(next(numbers), sightings, paths, exchanged)
+@dataclass(frozen=True, eq=False)
+class Update:
+    """Each tracklet's new readings, in order of time, and the tracklets that end at `frame`."""
+
+    frame: Frame
+    readings: dict[Tracklet, list[Reading]]
+    ended: list[Tracklet]
+    people: set[Tracklet]  # Those of either that are by now believed to be a person
+    settled: float  # No later update has a reading from before this time.
 
 
-def _sightings_of_each(
-    frames: FrameSource, timeline: Timeline, threads: int
-) -> Iterator[list[Sighting]]:
-    moments = with_plates(timeline.thinned(frames.read(max_pixels=WORKING_PIXELS)))
-    linker = Linker(hints=TemplateHints(shipped_templates(), TEMPLATE_GAP_S), threads=threads)
-    trails: dict[Tracklet, list[Sighting]] = {}
-    ended: dict[Tracklet, bool] = {}  # Whether each was a person
-    for news in linker.follow(timeline.watched(moments)):
-        for trail, readings in news.readings.items():
-            trails.setdefault(trail, []).extend(filter(None, map(sighting_of, readings)))
-        ended |= {trail: trail in news.people for trail in news.ended}
-        while trails and (first := next(iter(trails))) in ended:
-            sightings = trails.pop(first)
-            if ended.pop(first):
-                yield sightings
+def updates(network: PartNetwork, frames: Iterable[Frame], threads: int = 1) -> Iterator[Update]:
+    """Run a tracker through a clip. With several `threads`, it has one to itself."""
+    with shared_map(threads) as each:
+        tracker = Tracker(network, each=each)
+        yield from map_in_thread(tracker.update, with_plates(frames), threads > 1)
 
 
-def _lasts(sightings: Sequence[Sighting]) -> bool:
-    return (
-        len(sightings) >= MIN_SIGHTINGS and sightings[-1].time - sightings[0].time >= MIN_DURATION_S
-    )
+class Tracker:
+    """Follows everybody, through crossings and short absences. `each` may map over threads."""
+
+    def __init__(
+        self, network: PartNetwork, *, history_s: float = HISTORY_S, each: Callable = map
+    ) -> None:
+        self._network, self._history_s, self._each = network, history_s, each
+        self._detector, self._next_search = Detector(network), -np.inf
+        self._tracklets: list[Tracklet] = []
+        self._history: deque[tuple[Frame, list[Box]]] = deque()
+
+    def update(self, frame: Frame) -> Update:
+        """Pass each frame in turn, with its plate."""
+        while self._history and (
+            frame.time - self._history[0][0].time > self._history_s
+            or (len(self._history) - 2) * frame.image.nbytes > LOOKAHEAD_BYTES / 2
+        ):
+            self._history.popleft()
+        for tracklet in self._tracklets:
+            tracklet.follower.advance(frame.time, frame.motion)
+        ended = [each for each in self._tracklets if each.follower.unseen_s > PATIENCE_S]
+        self._tracklets = [each for each in self._tracklets if each not in ended]
+
+        searching = frame.time >= self._next_search
+        found = self._look_for_each(frame, searching)
+        if searching and len(self._tracklets) < MAX_TRACKLETS:
+            self._next_search = frame.time + SEARCH_GAP_S
+            found |= self._search(frame, found)
+        readings = {}
+        for tracklet, reading in found.items():
+            if tracklet.follower.unseen_s:
+                tracklet.follower.accept(reading)
+            readings[tracklet] = [*self._follow_back(tracklet, frame), reading]
+            tracklet.add(reading, self._network)
+        self._history.append((frame, [reading.maps.box for reading in found.values()]))
+        people = {each for each in (*readings, *ended) if each.is_person}
+        return Update(frame, readings, ended, people, self._history[0][0].time)
+
+    def _look_for_each(self, frame: Frame, searching: bool) -> dict[Tracklet, Reading]:
+        """Look for each person where expected. Two that land on one body: the likelier keeps it."""
+        sought = [t for t in self._tracklets if searching or t.follower.unseen_s < LOOK_AGAIN_S]
+        looks = self._each(lambda tracklet: tracklet.follower.look(self._network, frame), sought)
+        claims = [
+            (look[0] + tracklet.doubt - look[1].maps.person / 2, tracklet, look[1])
+            for tracklet, look in zip(sought, looks, strict=True)
+            if look
+        ]
+        found: dict[Tracklet, Reading] = {}
+        for _, tracklet, reading in sorted(claims, key=lambda claim: claim[0]):
+            if is_apart(reading.maps, (other.maps for other in found.values())):
+                found[tracklet] = reading
+        return found
+
+    def _search(self, frame: Frame, known: dict[Tracklet, Reading]) -> dict[Tracklet, Reading]:
+        """Give newcomers to the lost tracklets that they match, and new ones to the rest."""
+        people = self._detector.newcomers(frame, [reading.maps for reading in known.values()])
+        newcomers = [Reading(frame, maps, frame.plate) for maps in people]
+        lost = [tracklet for tracklet in self._tracklets if tracklet not in known]
+        mismatches = np.array([[t.follower.mismatch(new) for new in newcomers] for t in lost])
+        found = {lost[row]: newcomers[column] for row, column in matches(mismatches)}
+        for reading in newcomers:
+            if reading not in found.values():
+                self._tracklets.append(Tracklet(Follower(reading)))
+                found[self._tracklets[-1]] = reading
+        return found
+
+    def _follow_back(self, tracklet: Tracklet, frame: Frame) -> list[Reading]:
+        """The readings of the frames before this one, as far back as the tracklet's last."""
+        follower, later, earlier = copy.copy(tracklet.follower), frame, []
+        for past, taken in reversed(self._history):
+            if past.time <= tracklet.until or follower.unseen_s > LOOK_AGAIN_S / 2:
+                break
+            follower.advance(past.time, inverse(later.motion))
+            later = past
+            look = follower.look(self._network, past)
+            if look and all(covered(look[1].maps.box, box) < HIDDEN_SHARE for box in taken):
+                follower.accept(look[1])
+                taken.append(look[1].maps.box)
+                earlier.append(look[1])
+        return earlier[::-1]
 
 
-def _walks(sightings: Sequence[Sighting], paths: JointPaths) -> bool:
-    heights = np.array([sighting.box[3] for sighting in sightings])
-    gap = np.diff(both(paths.positions, "ankle")[..., 0], axis=1)
-    hips = middle(paths.positions, "hip")
-    way = (hips - camera_shifts(paths.to_still, np.nan_to_num(hips)))[:, 0]
-    signs = ((gap, MIN_SWING), (way, MIN_TRAVEL), (heights, MIN_GROWTH))
-    return any(_span(values) > least * np.median(heights) for values, least in signs)
+def matches(mismatches: np.ndarray) -> list[tuple[int, int]]:
+    """The pairs of a row and a column of least total mismatch, where no pair costs the limit."""
+    if not (mismatches < MAX_MISMATCH).any():
+        return []
+    from scipy.optimize import linear_sum_assignment  # Slow to load, and most clips lose nobody.
 
-
-def _span(values: np.ndarray) -> float:
-    """The range of the values that are known, but for a few strays."""
-    known = values[np.isfinite(values)]
-    return float(np.ptp(np.percentile(known, [5, 95]))) if known.size else 0.0
-
-
-def _track(
-    number: int, sightings: Sequence[Sighting], paths: JointPaths, exchanged: np.ndarray
-) -> Track:
-    times = np.array([sighting.time for sighting in sightings])
-    boxes = np.array([sighting.box for sighting in sightings])
-
-    def boxes_at(wanted: np.ndarray) -> np.ndarray:
-        return np.column_stack([np.interp(wanted, times, side) for side in boxes.T])
-
-    nearest = _nearest(times, paths.times)
-    moves = boxes_at(paths.times) - boxes[nearest]
-    bodies = Bodies(
-        track=number,
-        paths=paths,
-        outlines=[sightings[n].outline for n in nearest],
-        shifts=moves[:, :2] + moves[:, 2:] / 2,
-        exchanged=exchanged[nearest],
-        confidences=0.5 + 0.5 * np.tanh([sightings[n].person / 2 for n in nearest]),
-    )
-    widest = np.array(widest_moments(paths, float(np.median(boxes[:, 3]))))
-    key_poses = [
-        KeyPose(
-            frame=int(paths.frames[n]),
-            time=time,
-            box=bodies[n].box,
-            heading=float(paths.headings[n]),
-            cost=float(1 / (1 + np.exp(sightings[nearest[n]].person))),
-            track=number,
-        )
-        for time, n in zip(widest.tolist(), _nearest(paths.times, widest).tolist(), strict=True)
-    ]
-    return Track(number=number, bodies=bodies, paths=paths, key_poses=key_poses)
-
-
-def _nearest(times: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    return np.searchsorted((times[1:] + times[:-1]) / 2, wanted)
+    pairs = zip(*linear_sum_assignment(np.minimum(mismatches, MAX_MISMATCH)), strict=True)
+    return [(row, column) for row, column in pairs if mismatches[row, column] < MAX_MISMATCH]

@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from shapewalk.api.tracking import tracks_in
 from shapewalk.errors import InputError
 from shapewalk.gait import Gait
 from shapewalk.gait.tables import SEPARATOR
 from shapewalk.io.results import ARRAYS, CONTOURS, GAIT_TABLES, KEY_POSES, write_gait, write_poses
 from shapewalk.io.video import Clip
-from shapewalk.tracking.tracker import follow_people
 from shapewalk.tracks import Track
 from shapewalk.view.filmstrip import Filmstrips
 from shapewalk.workflows.job import Job, Outcome, counted
@@ -41,7 +41,9 @@ def track_into(
     """
     names = [CONTOURS, KEY_POSES, ARRAYS, *GAIT_TABLES, *[REPORT] * (not job.data_only)]
     with started("track", source, job, names, {"height": height, "person": sorted(people)}) as run:
-        tracks = _stored_tracks(run, stage or partial(follow_people, threads=job.threads), people)
+        tracks = _stored_tracks(
+            run, stage or partial(tracks_in, network=job.network, threads=job.threads), people
+        )
         gaits, notes = _measured(tracks, height, chosen=bool(people))
         heights = {str(gait.track): height for gait in gaits if gait.length_unit == "m"}
         run.record |= {"heights": heights, "notes": notes}

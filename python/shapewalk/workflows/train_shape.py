@@ -19,7 +19,7 @@ from shapewalk.contour.inference import Problem, Sighting
 from shapewalk.contour.mesh import Mesh
 from shapewalk.contour.options import FitOptions
 from shapewalk.contour.prior import ShapeModel
-from shapewalk.contour.sightings import SMALLEST_PX
+from shapewalk.contour.subtraction import SMALLEST_PX
 from shapewalk.contour.walker_mesh import LEG_PARTS, LEGS, is_walker, walker_mesh
 from shapewalk.errors import InputError
 from shapewalk.io.images import is_image, read_image, read_mask

@@ -10,13 +10,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from shapewalk.contour import sightings
-from shapewalk.contour.fit import fit_sighting
 from shapewalk.contour.inference import Sighting
 from shapewalk.contour.options import PAPER_CUES, PRESETS, FitOptions
+from shapewalk.contour.subtraction import by_subtraction
 from shapewalk.errors import InputError
+from shapewalk.network.inference import shipped_network
 from shapewalk.results import Box
-from shapewalk.tracking.people import overlap
+from shapewalk.scene.boxes import overlap
+from shapewalk.tracking import sightings
+from shapewalk.tracking.fits import fit_sighting
 from shapewalk.workflows.scenes import UNSURE, Scene
 from shapewalk.workflows.train_shape import Watcher
 
@@ -151,13 +153,14 @@ def _sightings(
     if not scene.is_video:
         box = tuple(scene.about["box"]) if "box" in scene.about else None
         try:
-            found = [sightings.in_image(scene.image(), options, box=box)]
+            seen = sightings.in_image(shipped_network(), scene.image(), options, box=box)
+            found = [seen] if seen else []
         except InputError:
             found = []
     elif options.uses_network:
-        found = sightings.in_frames(scene.video(), options)
+        found = sightings.in_frames(shipped_network(), scene.video(), options)
     else:
-        found = sightings.by_subtraction(scene.video(), options, wanted=truths.__contains__)
+        found = by_subtraction(scene.video(), wanted=truths.__contains__)
     for sighting in found:
         frame, (x, y, width, height) = sighting.frame, sighting.box
         x, y = frame.displayed(np.array([x, y]))

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from shapewalk.api.detection import detect
 from shapewalk.body.figure import Figure
 from shapewalk.body.walker import Walker
 from shapewalk.errors import InputError
 from shapewalk.io.tables import new_table
-from shapewalk.keypose.detector import detect_key_poses
 from shapewalk.keypose.octave import Candidate
-from shapewalk.keypose.options import DetectOptions, preset_options
+from shapewalk.keypose.options import preset_options
 from shapewalk.keypose.sequences import SequenceSearch
 from shapewalk.keypose.suppression import Detection, best_in_each_place, suppress
 from shapewalk.workflows.evaluation.true_key_poses import Verdict, findable, judge, labelled
@@ -83,7 +83,7 @@ def key_pose_curves(scenes: Sequence[Scene], watcher: Callable | None = None) ->
     judged: dict[str, list[tuple[float, bool, bool]]] = defaultdict(list)
     shown = watcher(iter(scenes), len(scenes), "Key poses") if watcher else scenes
     for scene in shown:
-        poses = detect_key_poses(scene.video(), DetectOptions(max_cost=1))
+        poses = detect(scene.video())
         found = {DEFAULT: [(pose.cost, pose.frame, pose.box) for pose in poses]}
         for name, detections in (found | _paper_variants(scene)).items():
             judged[name] += _judged(scene, detections)

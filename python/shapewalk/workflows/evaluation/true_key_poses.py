@@ -4,7 +4,7 @@ import math
 from enum import Enum
 
 from shapewalk.results import Box
-from shapewalk.tracking.people import overlap
+from shapewalk.scene.boxes import overlap
 from shapewalk.workflows.scenes import Scene
 
 TOLERANCE_S = 0.1

@@ -1,0 +1,140 @@
+"""`LiveTracker`: the engine of `track`, fed by a camera."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from shapewalk.api.network import NetworkFile, open_network
+from shapewalk.api.stream import Numbering
+from shapewalk.errors import InputError
+from shapewalk.results import Body
+from shapewalk.scene.frames import WORKING_PIXELS
+from shapewalk.scene.median_plates import MedianPlates
+from shapewalk.tracking.fits import body_of
+from shapewalk.tracking.timeline import MAX_RATE, Timeline
+from shapewalk.tracking.tracker import PATIENCE_S, Tracker
+from shapewalk.tracking.tracklet import Tracklet
+from shapewalk.tracking.walkers import Recorder
+from shapewalk.tracks import Track
+
+WINDOW_S = 3.0  # Of a person's latest readings, on which their steps are measured
+SETTLE_S = 0.3  # A landing this old no longer moves with later frames.
+MEASURE_GAP_S = 0.6  # With SETTLE_S, under a second
+SAME_LANDING_S = 0.15  # Two windows place one landing this near; no two steps come so close.
+HISTORY_S = 0.2  # A newcomer is followed back only this far, since the camera is waiting.
+
+
+@dataclass(frozen=True, eq=False)
+class LiveFrame:
+    """The people in one frame, and the steps that have become known, as rows of `steps.csv`."""
+
+    bodies: list[Body]
+    steps: list[dict[str, Any]]
+
+
+@dataclass(eq=False)
+class _Person:
+    number: int
+    measured: float  # When their steps were last measured
+    last_landing: float = field(default=-np.inf)
+
+
+class LiveTracker:
+    """Tracks frames as they arrive, at `fps`.
+
+    `height`, `focal` and `belt_speed` are as for `Track.gait`, and apply to everyone in view. With
+    `keep_tracks=False` memory stays flat, and `close` gives nothing. The rest is as for `track`.
+    """
+
+    def __init__(
+        self,
+        *,
+        fps: float,
+        height: float | None = None,
+        focal: float | None = None,
+        belt_speed: float | None = None,
+        region: Sequence[float] | None = None,
+        rotate: int = 0,
+        mirror: bool = False,
+        network: NetworkFile = None,
+        keep_tracks: bool = True,
+    ) -> None:
+        options: dict[str, Any] = {"fps": fps, "rotate": rotate, "mirror": mirror}
+        rate = Numbering(np.zeros((1, 1), np.uint8), **options).fps  # Refuses bad ones now
+        self._options = options | {"region": region}
+        self._gait = partial(Track.gait, height=height, focal=focal, belt_speed=belt_speed)
+        self._window, self._keep_tracks = round(WINDOW_S * min(rate, MAX_RATE)) + 1, keep_tracks
+        self._plates = MedianPlates(lookahead_s=0)
+        self._tracker = Tracker(open_network(network), history_s=HISTORY_S)
+        self._numbering: Numbering | None = None
+        self._recorder = Recorder(Timeline((0, 0)))
+        self._people: dict[Tracklet, _Person] = {}
+        self._tracks: list[Track] = []
+        self._frames = self._numbered = 0
+        self._latest: list[Body] = []
+        self._closed = False
+        import_module("scipy.optimize")  # Now, rather than while a frame waits
+
+    def push(self, frame: np.ndarray) -> LiveFrame:
+        """Take the next BGR or grey image. Its bodies come from this frame alone, unsmoothed."""
+        if self._closed:
+            raise InputError("This LiveTracker is closed; make another.")
+        if self._numbering is None:
+            self._numbering = Numbering(frame, **self._options)
+            self._recorder = Recorder(Timeline(self._numbering.size))
+        numbered = self._numbering.frame(self._frames, frame, WORKING_PIXELS)
+        self._frames += 1
+        if not self._recorder.timeline.admits(numbered):
+            return LiveFrame(self._latest, [])
+        self._latest, steps = [], []
+        for update in map(self._tracker.update, self._plates.push(numbered)):
+            for tracklet, (reading, parts) in self._recorder.add(update).items():
+                if tracklet in update.people and reading.frame is update.frame:
+                    number = self._person(tracklet, numbered.time).number
+                    self._latest.append(body_of(reading.frame, reading.maps, parts, number))
+            for tracklet in update.ended:
+                self._finish(tracklet)
+            steps += self._new_steps(numbered.time)
+        return LiveFrame(self._latest, steps)
+
+    def close(self) -> list[Track]:
+        """The whole track of each person who walked, under the number that their bodies had."""
+        self._closed = True
+        for tracklet in list(self._recorder.recordings):
+            self._finish(tracklet)
+        return sorted(self._tracks, key=lambda track: track.number)
+
+    def _person(self, tracklet: Tracklet, now: float) -> _Person:
+        if tracklet not in self._people:
+            self._numbered += 1
+            self._people[tracklet] = _Person(self._numbered, measured=now)
+        return self._people[tracklet]
+
+    def _finish(self, tracklet: Tracklet) -> None:
+        person = self._people.pop(tracklet, None)
+        if not person or not self._keep_tracks:
+            del self._recorder.recordings[tracklet]
+        elif walk := self._recorder.finish(tracklet, person.number):
+            self._tracks.append(Track(**walk._asdict()))
+
+    def _new_steps(self, now: float) -> list[dict[str, Any]]:
+        """Of whoever has waited longest: one person a frame, to spread the work."""
+        if not self._keep_tracks:
+            self._recorder.keep_last(self._window, now - PATIENCE_S)
+        waiting = [item for item in self._people.items() if now - item[1].measured >= MEASURE_GAP_S]
+        if not waiting:
+            return []
+        tracklet, person = min(waiting, key=lambda item: item[1].measured)
+        person.measured = now
+        paths = self._recorder.recent(tracklet, self._window)
+        if paths is None:
+            return []
+        track = Track(number=person.number, bodies=(), paths=paths, key_poses=())
+        first, last = person.last_landing + SAME_LANDING_S, now - SETTLE_S
+        rows = [row for row in self._gait(track).steps if first < row["heel_strike"] <= last]
+        person.last_landing = max((row["heel_strike"] for row in rows), default=person.last_landing)
+        return rows

@@ -1,0 +1,107 @@
+"""The network's reading of one person in one frame, and how two readings compare."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from shapewalk.arguments import Box
+from shapewalk.network.inference import PartNetwork
+from shapewalk.network.part_maps import PartMaps
+from shapewalk.scene.boxes import MIN_HEIGHT_PX, overlap
+from shapewalk.scene.frames import Frame
+from shapewalk.scene.plate import Plate, crop
+
+# Log odds of a person: enough to look again, enough to keep following, enough to start.
+RETRY_LOGIT, FOLLOW_LOGIT, START_LOGIT = -2.0, 0.0, 3.0
+SETTLED_OVERLAP = 0.75  # Of a box with the one read from it: as far off as the network forgives
+SAME_BODY = 0.4  # The share of a foreground that another claims
+BANDS = 6  # Of height, each with its mean colour
+MATCHING_LEVELS = 10  # A pixel this near the plate's, in every channel, is part of it.
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One person in one frame, and the plate that they were read against, if any."""
+
+    frame: Frame
+    maps: PartMaps
+    plate: Plate | None
+
+    @property
+    def centre(self) -> np.ndarray:
+        x, y, width, height = self.maps.box
+        return np.array([x + width / 2, y + height / 2])
+
+    @cached_property
+    def colours(self) -> np.ndarray:
+        """The mean colour of the foreground in each band from head to foot."""
+        (piece, inside), (_, y, _, height) = self._sampled, self.maps.box
+        edges = y - self.maps.origin[1] + height / BANDS * np.arange(BANDS + 1)
+        rows = np.clip(edges / (2 * self.maps.step), 0, len(piece) - 1).astype(int).tolist()
+        return np.array([cv2.mean(piece[a : b + 1], inside[a : b + 1]) for a, b in pairwise(rows)])
+
+    def share_in_plate(self) -> float:
+        """How much of the person the frame's plate shows too."""
+        (piece, inside), plate, maps = self._sampled, self.frame.plate, self.maps
+        assert plate is not None
+        size = inside.shape[::-1]
+        behind = crop(plate.image, maps.origin, 2 * maps.step, size, plate.motion, smooth=False)
+        difference = cv2.absdiff(piece, cv2.cvtColor(behind, cv2.COLOR_BGRA2BGR))
+        return cv2.mean(cv2.inRange(difference, (0, 0, 0), (MATCHING_LEVELS,) * 3), inside)[0] / 255
+
+    @cached_property
+    def _sampled(self) -> tuple[np.ndarray, np.ndarray]:
+        maps, image = self.maps, self.frame.image
+        inside = cv2.compare(maps.foreground[::2, ::2], 1.0, cv2.CMP_GT)
+        return crop(image, maps.origin, 2 * maps.step, inside.shape[::-1], smooth=False), inside
+
+
+def probability(log_odds: np.ndarray | float) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(np.divide(log_odds, 2))
+
+
+def refine_box(
+    network: PartNetwork,
+    image: np.ndarray,
+    box: Box,
+    plate: Plate | None,
+    *,
+    looks: int = 4,
+    mirrored: bool = False,
+) -> PartMaps:
+    """Read a rough box, then the box that the network gives, until the two agree."""
+    maps = network.read(image, box, plate, mirrored=mirrored)
+    for _ in range(looks - 1):
+        if maps.person < RETRY_LOGIT or overlap(box, maps.box) > SETTLED_OVERLAP:
+            break
+        box = maps.box
+        maps = network.read(image, box, plate, mirrored=mirrored)
+    return maps
+
+
+def is_apart(maps: PartMaps, others: Iterable[PartMaps]) -> bool:
+    """Whether this is a whole person who is none of the others, nor a piece of one."""
+    shares = (_shared_pixels(maps, other) for other in others)
+    return maps.box[3] >= MIN_HEIGHT_PX and max(shares, default=0) < SAME_BODY
+
+
+def foreground_on(
+    maps: PartMaps, origin: np.ndarray, step: float, size: tuple[int, int]
+) -> np.ndarray:
+    """The foreground as 0 and 255, on the grid that `crop` would cut from the image."""
+    mask = cv2.compare(maps.foreground, 0, cv2.CMP_GT)
+    return crop(mask, (origin - maps.origin) / maps.step, step / maps.step, size, smooth=False)
+
+
+def _shared_pixels(maps: PartMaps, other: PartMaps) -> float:
+    """The share of the smaller of two foregrounds that the other claims too."""
+    if not overlap(maps.box, other.box):
+        return 0.0
+    maps, other = sorted((maps, other), key=lambda each: each.area)
+    own = maps.foreground > 0
+    claimed = foreground_on(other, maps.origin, maps.step, own.shape[::-1])
+    return float(np.count_nonzero(own & (claimed > 0)) / (np.count_nonzero(own) or 1))

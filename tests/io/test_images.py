@@ -13,6 +13,7 @@ from shapewalk.io.images import read_image, read_mask
 PICTURE = numbered_frames(1)[0]
 GREY = PICTURE[..., 1]
 MASK = cv2.ellipse(np.zeros((64, 96), np.uint8), (40, 30), (12, 25), 20, 0, 360, 1, -1)
+WITH_VOID = np.where(MASK, 15, 255 * cv2.dilate(MASK, np.ones((7, 7)))).astype(np.uint8)
 
 
 @pytest.mark.parametrize(
@@ -22,6 +23,7 @@ MASK = cv2.ellipse(np.zeros((64, 96), np.uint8), (40, 30), (12, 25), 20, 0, 360,
         (PICTURE * np.uint16(257), PICTURE),
         (np.dstack([PICTURE, np.full_like(GREY, 200)]), PICTURE),
         (GREY, np.dstack([GREY] * 3)),
+        (np.rint(PICTURE / 255 * 4095).astype(np.uint16), PICTURE),
         (GREY * np.uint16(257), np.dstack([GREY] * 3)),
     ],
 )
@@ -54,7 +56,9 @@ def with_palette(indices, *colours):
         ("labels.png", Image.fromarray(MASK * (1 + np.arange(96, dtype=np.uint8) % 9))),
         ("blue.png", Image.fromarray(MASK[..., None] * np.uint8([0, 0, 1]))),
         ("palette.png", with_palette(MASK, (0, 0, 0), (128, 0, 0))),
-        ("reversed.png", with_palette(1 - MASK, (255, 255, 255), (0, 0, 0))),
+        ("black-on-white.png", with_palette(MASK, (255, 255, 255), (0, 0, 0))),
+        ("void.png", Image.fromarray(WITH_VOID)),
+        ("void-palette.png", with_palette(WITH_VOID, *[(9, 9, 9)] * 256)),
         ("no-black.png", with_palette(MASK, (68, 1, 84), (253, 231, 37))),
         ("cut-out.png", Image.fromarray(np.dstack([PICTURE, MASK * 255]))),
         ("opaque.png", Image.fromarray(MASK * 255).convert("RGBA")),
@@ -70,6 +74,11 @@ def test_every_way_of_saving_a_mask_gives_the_same_mask(tmp_path, name, picture)
 def test_a_lossy_mask_saved_again_as_png_keeps_its_outline(tmp_path):
     noisy = read_image(save_picture(tmp_path / "a.jpg", MASK * 255))
     assert np.array_equal(read_mask(save_picture(tmp_path / "a.png", noisy)), MASK)
+
+
+def test_a_smoothed_edge_is_not_taken_for_a_label_beside_void(tmp_path):
+    smoothed = MASK * 128 + cv2.erode(MASK, np.ones((3, 3))) * 127
+    assert np.array_equal(read_mask(save_picture(tmp_path / "a.png", smoothed)), MASK)
 
 
 def test_a_mask_of_another_size_gives_both_sizes(tmp_path):

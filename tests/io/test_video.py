@@ -275,16 +275,135 @@ def test_a_transport_stream_cut_between_two_packets_is_noticed(tmp_path):
         list(clip.checked_lazily(clip.read()))
 
 
-def test_damage_in_the_middle_stops_the_clip_and_start_gets_past_it(tmp_path):
-    path = encode(tmp_path / "a.mp4", grainy(FRAMES), options={"x264-params": "keyint=5:bframes=0"})
+@pytest.mark.parametrize("name", ["a.mp4", "a.avi"])
+def test_decoding_goes_on_past_a_lost_frame_and_says_where(tmp_path, name):
+    path = encode(
+        tmp_path / name, grainy(FRAMES), options={"x264-params": "keyint=5:bframes=0:scenecut=0"}
+    )
     with av.open(path) as file:
         eighth = [packet.pos for packet in file.demux()][7]
     data = path.read_bytes()
     path.write_bytes(data[:eighth] + bytes(200) + data[eighth + 200 :])
     whole, rest = open_video(path), open_video(path, start=0.4)
-    assert len(list(whole.read())) == 7
-    assert whole.broken.time == pytest.approx(0.28)
+    read = [(f.index, number_of(f.image)) for f in whole.checked_lazily(whole.read())]
+    assert read[:7] + read[-10:] == [(n, n) for n in (*range(7), *range(10, 20))]
+    assert min(whole.damaged_at) == pytest.approx(0.28)
     assert [frame.index for frame in rest.checked_lazily(rest.read())] == list(range(10, 20))
+    assert not rest.damaged_at
+
+
+def test_a_file_whose_end_was_never_filled_in_is_cut_short(tmp_path):
+    path = encode(tmp_path / "a.mp4", grainy(FRAMES), container_options=FASTSTART)
+    data = path.read_bytes()
+    path.write_bytes(data[: len(data) // 2].ljust(len(data), b"\0"))
+    clip = open_video(path)
+    with pytest.raises(CutShortError):
+        list(clip.checked_lazily(clip.read()))
+
+
+def joined(tmp_path, *sizes):
+    parts = [
+        encode(
+            tmp_path / "a.ts", numbered_frames(10, size), times=TIMES[:10] + 1 + 0.4 * at
+        ).read_bytes()
+        for at, size in enumerate(sizes)
+    ]
+    (tmp_path / "a.ts").write_bytes(b"".join(parts))
+    return tmp_path / "a.ts"
+
+
+def test_a_change_of_proportions_stops_the_clip_and_start_takes_the_rest(tmp_path):
+    path = joined(tmp_path, (96, 64), (96, 48))
+    whole, rest = open_video(path), open_video(path, start=0.4, rotate=90)
+    assert len(list(whole.read())) == 10
+    assert "changes its proportions at 0.40 s" in str(whole.broken)
+    assert [frame.image.shape for frame in rest.checked_lazily(rest.read())] == [(96, 48, 3)] * 10
+
+
+def test_a_change_of_size_alone_does_no_harm(tmp_path):
+    assert_shows(joined(tmp_path, (96, 64), (192, 128)), np.concatenate([FRAMES[:10]] * 2))
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+@pytest.mark.parametrize("mirror", [False, True])
+def test_rotate_turns_clockwise_and_mirror_comes_after(tmp_path, degrees, mirror):
+    filmed = np.rot90(FRAMES[:, :, ::-1] if mirror else FRAMES, degrees // 90, axes=(1, 2))
+    assert_shows(list(filmed), fps=Fraction(25), rotate=degrees, mirror=mirror)
+    tagged = encode(tmp_path / "a.mp4", np.rot90(filmed, -1, axes=(1, 2)), matrix=(90,))
+    assert_shows(tagged, rotate=degrees, mirror=mirror)
+
+
+def test_the_default_stream_is_read_and_not_a_preview_before_it(tmp_path):
+    with av.open(tmp_path / "a.mkv", "w") as file:
+        sizes = (32, 32), (96, 64)
+        streams = [file.add_stream("ffv1", 25, width=w, height=h, pix_fmt="bgr0") for w, h in sizes]
+        streams[0].disposition, streams[1].disposition = 0, av.stream.Disposition.default.value
+        for stream in streams:
+            for number, image in enumerate(FRAMES):
+                frame = av.VideoFrame.from_ndarray(image, "bgr24")
+                frame.pts = number
+                file.mux(stream.encode(frame))
+            file.mux(stream.encode(None))
+    assert_shows(tmp_path / "a.mkv")
+
+
+def atom(name, *parts):
+    return struct.pack(">I4s", 8 + sum(map(len, parts)), name) + b"".join(parts)
+
+
+def with_atom(path, added, *parents):
+    """Append to the innermost of these nested atoms, which must follow the frames in the file."""
+    data = bytearray(path.read_bytes())
+    start = data.rindex(b"moov") - 4
+    for parent in parents:
+        start = data.index(parent, start + 4) - 4
+        (size,) = struct.unpack_from(">I", data, start)
+        struct.pack_into(">I", data, start, size + len(added))
+    data[start + size : start + size] = added
+    path.write_bytes(data)
+    return path
+
+
+def test_a_clean_aperture_crops_the_picture(tmp_path):
+    aperture = atom(b"clap", struct.pack(">8i", 80, 1, 56, 1, 2, 1, 0, 1))
+    parents = b"moov trak mdia minf stbl stsd avc1".split()
+    path = with_atom(encode(tmp_path / "a.mp4", FRAMES), aperture, *parents)
+    assert_shows(path, FRAMES[:, 4:60, 10:90])
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "focal"),
+    [(1, b"26", 26), (21, b"\0\x1a", 26), (23, struct.pack(">f", 26), 26), (1, b"0", None)],
+)
+def test_an_iphones_lens_is_read_from_its_video_track(tmp_path, kind, value, focal):
+    names = b"lens_model", b"focal_length.35mm_equivalent"
+    keys = [atom(b"mdta", b"com.apple.quicktime.camera." + name) for name in names]
+    item = atom((2).to_bytes(4), atom(b"data", struct.pack(">II", kind, 0), value))
+    handler = atom(b"hdlr", bytes(8), b"mdta", bytes(14))
+    meta = atom(b"meta", handler, atom(b"keys", (2).to_bytes(8), *keys), atom(b"ilst", item))
+    path = encode(tmp_path / "a.mov", FRAMES)
+    assert open_video(path).focal_35mm is None
+    assert open_video(with_atom(path, meta, b"moov", b"trak"), rotate=90).focal_35mm == focal
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "count", "damaged_at"),
+    [
+        ("field-coded.mts", (160, 64), 60, []),
+        ("clean-aperture.mp4", (560, 400), 97, []),
+        ("preview-first.mkv", (640, 480), 97, []),
+        ("one-bad-frame.mp4", (640, 480), 97, [0.72]),
+    ],
+)
+def test_awkward_real_files_read_whole_and_in_part(shared, name, size, count, damaged_at):
+    clip = open_video(path := shared / "data" / "files" / name)
+    read = list(clip.checked_lazily(clip.read(max_pixels=9999)))
+    assert (clip.size, len(clip), clip.fps) == (size, count, pytest.approx(25))
+    assert [(f.index, round(f.time * 25, 3)) for f in read] == [(n, n) for n in range(count)]
+    assert sorted(clip.damaged_at) == pytest.approx(damaged_at)
+    part = list(open_video(path, start=1.2, end=1.6).read(max_pixels=9999))
+    assert [frame.index for frame in part] == list(range(30, 40))
+    assert np.array_equal(part[3].image, read[33].image)
 
 
 def test_the_part_before_a_cut_reads_without_complaint(tmp_path):
@@ -334,6 +453,38 @@ def test_a_folder_is_read_in_natural_order_without_its_stray_files(folder):
     assert_shows(folder, fps=25)
 
 
+@pytest.mark.parametrize(
+    "name", ["{seconds:g}.png", "t{seconds:.2f}s.png", "take2.{count}.png", "shot.{count}.png"]
+)
+def test_frames_are_in_order_of_the_value_in_their_names(tmp_path, name):
+    for number, frame in enumerate(FRAMES):
+        save_picture(tmp_path / name.format(seconds=number / 8, count=number + 1), frame)
+    assert_shows(tmp_path, fps=25)
+
+
+@pytest.mark.parametrize("bits", [8, 12, 16])
+@pytest.mark.parametrize("grey", [False, True])
+@pytest.mark.parametrize("as_pages", [False, True])
+def test_any_depth_of_frames_or_pages_gives_the_same_video(tmp_path, bits, grey, as_pages):
+    shown = FRAMES[..., 1:2].repeat(3, axis=3) if grey else FRAMES.copy()
+    shown[0] //= 8  # A dark frame must not be brightened, nor set the depth.
+    stored = shown[..., 0] if grey else shown
+    stored = stored if bits == 8 else stored.astype(np.uint16) << (bits - 8)
+    if as_pages:
+        cv2.imwritemulti(str(tmp_path / "a.tif"), list(stored))
+    for number, frame in enumerate([] if as_pages else stored):
+        save_picture(tmp_path / f"{number}.png", frame)
+    assert_shows(tmp_path / "a.tif" if as_pages else tmp_path, shown, fps=25)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_pages_that_are_cut_short_say_so(tmp_path):
+    cv2.imwritemulti(str(tmp_path / "a.tif"), list(grainy(FRAMES)))
+    clip = open_video(cut(tmp_path / "a.tif", 0.52), fps=25)
+    assert len(list(clip.read())) == 10
+    assert "cut short" in str(clip.broken)
+
+
 def test_a_folder_asks_for_its_rate_only_where_time_matters(folder):
     with pytest.raises(InputError, match="--fps"):
         open_video(folder)
@@ -375,6 +526,7 @@ def test_arrays_of_any_layout_are_frames():
         (iter(FRAMES), {}, "more than once"),
         (FRAMES, {"fps": 0}, "fps is 0"),
         (FRAMES, {"fps": np.nan}, "fps holds NaN"),
+        (FRAMES, {"rotate": 45}, "rotate is 45"),
         (FRAMES, {"slowmo": -1}, "slowmo is -1"),
         (FRAMES, {"start": 0.5, "end": 0.2}, "start < end"),
         (FRAMES, {"start": 9}, "its last is at 0.76 s"),

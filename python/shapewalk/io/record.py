@@ -12,6 +12,7 @@ from shapewalk.io.fields import COUNT, FLAG, NUMBER, POSITIVE, TEXT, Kind, check
 
 FORMAT_VERSION = 2
 RECORD = "run.json"
+MAX_LISTED_TIMES = 5
 MAX_RECORD_BYTES = 2**28  # Above that of a batch with the largest manifest.
 
 _SIDE = Kind("a size in pixels", lambda value: COUNT.holds(value) and 0 < value <= MAX_SIDE_PX)
@@ -82,6 +83,14 @@ def read_record(folder: Path, *, any_version: bool = False) -> dict[str, Any]:
     if newer and not any_version:
         raise InputError(f"{folder} is from a newer shapewalk; upgrade to read it.")
     return record
+
+
+def damage_notes(record: Mapping[str, Any]) -> list[str]:
+    """A sentence on the frames that a run found damaged and went past, if there were any."""
+    times = record.get("damaged_at", [])
+    listed = ", ".join(f"{time:.2f}" for time in times[:MAX_LISTED_TIMES])
+    more = " and later" if len(times) > MAX_LISTED_TIMES else ""
+    return [f"The video is damaged at {listed} s{more}; check the results there."] if times else []
 
 
 def is_same_input(earlier: Any, now: Mapping[str, Any] | None) -> bool:

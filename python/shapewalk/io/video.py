@@ -4,7 +4,7 @@ import math
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Rational
 from pathlib import Path
 from typing import TypeAlias, TypeVar
@@ -13,8 +13,9 @@ import numpy as np
 
 from shapewalk.arguments import finite
 from shapewalk.errors import CutShortError, InputError
-from shapewalk.io.footage import BrokenFootageError, Footage, Pictures, Size, Turned
-from shapewalk.io.images import is_image
+from shapewalk.io.footage import BrokenFootageError, Footage, Size, Turned
+from shapewalk.io.images import is_image, is_stack
+from shapewalk.io.pictures import Pages, Pictures
 from shapewalk.scene.frames import Frame
 from shapewalk.scene.threads import ahead
 
@@ -45,6 +46,7 @@ class Clip:
     threads: int = 1
     watcher: Watcher | None = None  # Wraps each pass, given its length, to show progress.
     broken: CutShortError | None = None
+    damaged_at: set[float] = field(default_factory=set)  # The times of frames that were patched up.
 
     @property
     def size(self) -> Size:
@@ -89,21 +91,24 @@ class Clip:
         spare = self.threads > (1 if math.prod(self.size) > LARGE_PIXELS else 2)
         decoded = ahead(self.footage.frames(self.wanted, size), spare and bool(self.footage.files))
         try:
-            for index, stamp, picture in decoded:
+            for index, stamp, picture, damaged in decoded:
+                due = time + 1 / self.fps  # Any frames that were lost began here.
                 if not self.own_times:
                     time = index / self.fps
                 elif stamp is not None and (stamp / self.slowmo > time or index == first):
                     time = stamp / self.slowmo
                 else:  # The clock is missing or starts again, as in recordings joined end to end.
-                    time += 1 / self.fps
+                    time = due
+                if damaged:
+                    self.damaged_at.add(round(time if index == first else min(time, due), 6))
                 if time - last > gap_s:
                     last = time
                     # Frames are kept for seconds, and FFmpeg's own buffers would fragment the heap.
                     yield Frame(index, time, picture()[crop].copy(), scale, origin)
         except BrokenFootageError as error:
             time += 1 / self.fps
-            message = f"{self.footage.name} is cut short or damaged at {time * self.slowmo:.2f} s."
-            self.broken = CutShortError(f"{message} {error}".strip(), time)
+            message = f"{self.footage.name} {error.fault} at {time * self.slowmo:.2f} s."
+            self.broken = CutShortError(f"{message} {error.advice}".strip(), time)
 
 
 Video: TypeAlias = str | os.PathLike[str] | Sequence[np.ndarray] | np.ndarray | Clip
@@ -122,14 +127,15 @@ def open_video(
     threads: int = 1,
     needs_time: bool = True,
 ) -> Clip:
-    """A video file, a folder of numbered pictures, or a sequence of frames. A `Clip` passes as is.
+    """A video file, a TIFF of pages, a folder of numbered pictures, or a sequence of frames.
+
+    A `Clip` passes as it is.
 
     `fps` is needed where there are no timestamps, and overrides any that there are. `start` and
     `end` are seconds as a player counts them; frames keep their numbers and times. `slowmo` is
     how many times slower than life the video plays. `rotate` turns the picture clockwise by 90,
     180 or 270 degrees, and `mirror` then exchanges its left and right. `region` is `(x, y, width,
-    height)` in the picture that results.
-    With `threads` to spare, frames are decoded ahead on one of them.
+    height)` in the picture that results. With `threads` to spare, one decodes frames ahead.
     """
     if isinstance(video, Clip):
         return video
@@ -150,10 +156,13 @@ def open_video(
     else:
         fps = NOMINAL_FPS if fps is None else _rate(fps, "fps")
         times = np.arange(footage.count) / fps
+    wanted = _frames_between(times, start, end, footage.name)
+    if wanted.start:
+        footage.begin_at(wanted.start)
     return Clip(
         footage=footage,
         fps=fps * slowmo,
-        wanted=_frames_between(times, start, end, footage.name),
+        wanted=wanted,
         region=_region_in(footage, region),
         slowmo=slowmo,
         own_times=own_times,
@@ -167,6 +176,8 @@ def _footage(video: object) -> Footage:
         path = Path(video)
         if path.is_dir():
             return Pictures.in_folder(path)
+        if is_stack(path):
+            return Pages(path)
         if is_image(path):
             return Pictures([path], str(path))
         from shapewalk.io.decoding import VideoFile  # PyAV is slow to load.

@@ -11,7 +11,7 @@ from shapewalk.errors import CutShortError
 from shapewalk.io.contours import ContourWriter, read_contours
 from shapewalk.io.folder import OutputFolder
 from shapewalk.io.images import is_image, write_image
-from shapewalk.io.record import fingerprint
+from shapewalk.io.record import damage_notes, fingerprint
 from shapewalk.io.results import ARRAYS, CONTOURS, KEY_POSES, write_poses
 from shapewalk.io.video import Clip, open_video
 from shapewalk.results import Body, KeyPose
@@ -116,12 +116,14 @@ class Run:
         """The run as `run.json` will record it."""
         broken = self.clip.broken
         ending = {"problem": str(broken), "broke_at": broken.time} if broken else {}
-        return {**self.record, "finished": not broken, **ending}
+        damage = {"damaged_at": sorted(self.clip.damaged_at)} if self.clip.damaged_at else {}
+        return {**self.record, "finished": not broken, **ending, **damage}
 
     def finish(self, *summary: str) -> Outcome:
         """Move the files into the folder, and say what was found and where it is."""
-        names = self.output.commit(self.described())
-        lines = [*summary, f"Wrote to {self.job.out}: {', '.join(names)}"]
+        record = self.described()
+        names = self.output.commit(record)
+        lines = [*summary, *damage_notes(record), f"Wrote to {self.job.out}: {', '.join(names)}"]
         lines += [f"Kept a file of yours as {p}" for p in self.output.set_aside]
         problem = f"{self.clip.broken} The results stop there, and are marked unfinished."
         return Outcome("\n".join(lines), problem if self.clip.broken else None)

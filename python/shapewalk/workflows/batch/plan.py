@@ -14,9 +14,9 @@ from typing import Any
 
 import shapewalk
 from shapewalk.errors import InputError
-from shapewalk.io.footage import Pictures
 from shapewalk.io.images import images_in
 from shapewalk.io.manifest import Entry
+from shapewalk.io.pictures import Pictures
 from shapewalk.io.record import RECORD, checksum, fingerprint, read_record
 from shapewalk.io.results import SUMMARY
 from shapewalk.io.staging import OWN_PREFIX, locked

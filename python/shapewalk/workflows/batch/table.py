@@ -10,7 +10,7 @@ from typing import Any
 
 from shapewalk.errors import InputError
 from shapewalk.io.folder import Revision
-from shapewalk.io.record import read_record
+from shapewalk.io.record import damage_notes, read_record
 from shapewalk.io.staging import BusyError
 from shapewalk.io.tables import new_table, read_table
 
@@ -72,9 +72,8 @@ def write_table(path: Path, batch: Path, clips: Sequence[BatchClip]) -> dict[str
             )
         entries.append(asdict(clip))
         cells = {name: getattr(clip, name) for name in CLIP_COLUMNS} | _verdict(run)
-        cells["problem"] = _FOLDERS_OF_A_PATH.sub(
-            "", clip.problem or " ".join(run.get("notes", ()))
-        )
+        remarks = [clip.problem] if clip.problem else [*run.get("notes", ()), *damage_notes(run)]
+        cells["problem"] = _FOLDERS_OF_A_PATH.sub("", " ".join(remarks))
         rows += [(clip.labels, cells | person) for person in people or [{}]]
     measures = dict.fromkeys(name for _, cells in rows for name in cells)
     taken = {*COLUMNS, *measures}

@@ -58,6 +58,7 @@ def detect(
         "min_height": min_height,
         "max_cost": max_cost,
         "exact": exact,
+        "network": job.network,
     }
     stage = partial(detection.detect, threads=job.threads, **options)
     return detect_into(video, job, stage, options)

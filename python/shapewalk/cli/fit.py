@@ -59,6 +59,7 @@ def fit(
         "particles": particles,
         "model": model,
         "skin_model": skin_model,
+        "network": job.network,
     }
 
     def stage(clip: "Clip") -> Iterable["Body"]:

@@ -18,7 +18,7 @@ from shapewalk.results import Body, KeyPose
 from shapewalk.scene.frames import Frame
 from shapewalk.scene.threads import ahead
 from shapewalk.view.overlay import overlay_frames
-from shapewalk.workflows.job import Job, Outcome, counted
+from shapewalk.workflows.job import SIDEWAYS_ADVICE, Job, Outcome, counted
 
 Found = TypeVar("Found")
 OVERLAY_PIXELS = 1280 * 720  # Larger frames would only be slower to write and to play.
@@ -40,7 +40,10 @@ def fit_into(
             contours.finish(run.staging / CONTOURS)
         run.draw_overlay()
         found = f"Fitted {counted(len(contours), 'outline')}" if contours else "Found nobody"
-        return run.finish(f"{found} in {counted(len(run.clip), 'frame')}.")
+        return run.finish(
+            f"{found} in {counted(len(run.clip), 'frame')}.",
+            *([] if contours else [SIDEWAYS_ADVICE]),
+        )
 
 
 def detect_into(
@@ -55,7 +58,8 @@ def detect_into(
         write_poses(run.staging, poses)
         run.draw_overlay(poses)
         return run.finish(
-            f"Found {counted(len(poses), 'key pose')} in {counted(len(run.clip), 'frame')}."
+            f"Found {counted(len(poses), 'key pose')} in {counted(len(run.clip), 'frame')}.",
+            *([] if poses else [SIDEWAYS_ADVICE]),
         )
 
 

@@ -57,7 +57,7 @@ def test_contours_run_in_order_of_frame(video, job):
 
 
 def test_one_height_is_not_given_to_several_walkers(video, job):
-    assert "--person" in track_into(video, job, height=1.8, stage=walkers).summary
+    assert "--at or --person" in track_into(video, job, height=1.8, stage=walkers).summary
     assert units(job) == {"1": "heights", "2": "heights"}
 
 
@@ -75,7 +75,8 @@ def test_a_person_who_is_not_there_gets_the_list_of_those_who_are(video, job):
 def test_nobody_walking_gives_empty_tables_and_says_so(video, job):
     outcome = track_into(video, Job(out=job.out), stage=lambda clip: [])
     assert outcome.summary.startswith("Nobody walks")
+    assert "--rotate" in outcome.summary
     assert outcome.problem is None
-    for name in ("angles.csv", "steps.csv", "summary.csv"):
+    for name in ("angles.csv", "steps.csv", "summary.csv", "cycles.csv"):
         (headings,) = (job.out / name).read_text().splitlines()
         assert headings.startswith("track,")

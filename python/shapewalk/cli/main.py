@@ -16,6 +16,7 @@ from shapewalk.cli import (
     evaluate,
     export,
     fit,
+    measure,
     track,
     train_contour,
     train_keypose,
@@ -29,6 +30,7 @@ app.add_typer(train, name="train")
 for command in (
     demo.demo,
     track.track,
+    measure.measure,
     fit.fit,
     detect.detect,
     export.export,

@@ -1,17 +1,22 @@
 """`contours.jsonl`: a line for each person in each frame."""
 
+import re
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO, overload
+from typing import BinaryIO
 
 import numpy as np
 import orjson
 
+from shapewalk.body.lazy import LazySequence
+from shapewalk.errors import InputError
 from shapewalk.results import Body
 
 OUTLINE_DECIMALS = 2
 JOINT_DECIMALS = 4  # Keeps a thin ellipse's covariance positive definite.
+_TRACK = re.compile(rb'"track":\s*(\d+)')
 
 
 class ContourWriter:
@@ -41,7 +46,7 @@ class ContourWriter:
         return {int(n): StoredBodies(path, starts[tracks == n]) for n in np.unique(tracks)}
 
 
-class StoredBodies(Sequence[Body]):
+class StoredBodies(LazySequence[Body]):
     """Bodies that stay on the disk until they are asked for."""
 
     def __init__(self, path: Path, offsets: np.ndarray) -> None:
@@ -50,16 +55,40 @@ class StoredBodies(Sequence[Body]):
     def __len__(self) -> int:
         return len(self._offsets)
 
-    @overload
-    def __getitem__(self, at: int) -> Body: ...
-    @overload
-    def __getitem__(self, at: slice) -> Sequence[Body]: ...
-    def __getitem__(self, at: int | slice) -> Body | Sequence[Body]:
-        if isinstance(at, slice):
-            return StoredBodies(self._path, self._offsets[at])
+    def _item(self, index: int) -> Body:
         with self._path.open("rb") as file:
-            file.seek(self._offsets[at])
+            file.seek(self._offsets[index])
             return _body(file.readline())
+
+
+class LineBodies(LazySequence[Body]):
+    """Bodies that stay text until they are asked for: measuring needs hardly any."""
+
+    def __init__(self, lines: Sequence[bytes]) -> None:
+        self._lines = lines
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def _item(self, index: int) -> Body:
+        line = self._lines[index]
+        try:
+            return _body(line)
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise InputError("A line of contours.jsonl is damaged.") from error
+
+    def by_track(self) -> dict[int, "LineBodies"]:
+        lines = defaultdict(list)
+        for line in self._lines:
+            if number := _TRACK.search(line):
+                lines[int(number[1])].append(line)
+        return {number: LineBodies(own) for number, own in lines.items()}
+
+
+def load_contours(path: Path) -> LineBodies:
+    """All of the file's bodies, which outlast any change to it."""
+    with path.open("rb") as file:
+        return LineBodies([line for line in file if not line.isspace()])
 
 
 def read_contours(path: Path) -> Iterator[Body]:
@@ -75,6 +104,7 @@ def _line(body: Body, timed: bool) -> bytes:
         "time": round(body.time, 6) if timed else None,
         "track": body.track,
         "heading": round(float(body.heading), 1),
+        "confidence": None if body.confidence is None else round(float(body.confidence), 4),
         "parts": {name: _rounded(part, OUTLINE_DECIMALS) for name, part in body.parts.items()},
         "joints": dict(zip(body.joints, joints, strict=True)),
     }
@@ -94,6 +124,7 @@ def _body(line: bytes) -> Body:
         time=time,
         track=record["track"],
         heading=heading,
+        confidence=record.get("confidence"),
         parts={name: np.array(xy, float).reshape(-1, 2) for name, xy in record["parts"].items()},
         joints=dict(zip(record["joints"], joints, strict=True)),
     )

@@ -22,6 +22,7 @@ from shapewalk.io.record import (
     read_record,
 )
 from shapewalk.io.staging import staged
+from shapewalk.measuring.corrections import CORRECTIONS
 
 __all__ = [
     "CORRECTIONS",
@@ -32,8 +33,6 @@ __all__ = [
     "fingerprint",
     "read_record",
 ]
-
-CORRECTIONS = "corrections.json"  # The user's own: no record lists it, and no run removes it.
 
 
 class _Writer:

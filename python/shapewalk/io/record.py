@@ -15,6 +15,14 @@ RECORD = "run.json"
 MAX_LISTED_TIMES = 5
 MAX_RECORD_BYTES = 2**28  # Above that of a batch with the largest manifest.
 
+
+def _numbers(count: int) -> Kind:
+    def holds(value: Any) -> bool:
+        return type(value) is list and len(value) == count and all(map(NUMBER.holds, value))
+
+    return Kind(f"{count} numbers", holds).or_null()
+
+
 _SIDE = Kind("a size in pixels", lambda value: COUNT.holds(value) and 0 < value <= MAX_SIDE_PX)
 _EVERY_VERSION = {
     "program": Kind('"shapewalk"', lambda value: value == "shapewalk"),
@@ -36,7 +44,16 @@ _OF_A_CLIP = {
     "damaged_at?": [NUMBER],
 }
 _OF_TRACKS = {
-    "options": {"person?": [COUNT]},
+    "options": {
+        **dict.fromkeys(("height?", "focal?", "belt_speed?", "fps?"), POSITIVE.or_null()),
+        **dict.fromkeys(("start?", "end?"), NUMBER.or_null()),
+        "slowmo?": POSITIVE,
+        "person?": [COUNT],
+        "at?": _numbers(3),
+        "region?": _numbers(4),
+        "distance?": _numbers(5),
+    },
+    "first_time?": NUMBER,
     "heights": {"*": POSITIVE.or_null()},
     "notes": [TEXT],
     "subject?": COUNT.or_null(),

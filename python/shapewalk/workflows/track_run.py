@@ -1,28 +1,28 @@
 """Runs the tracker on a video, and writes its outlines, gait tables, overlay and report."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from shapewalk.api.tracking import tracks_in
 from shapewalk.errors import InputError
-from shapewalk.gait import Gait
-from shapewalk.gait.tables import SEPARATOR
-from shapewalk.io.results import ARRAYS, CONTOURS, GAIT_TABLES, KEY_POSES, write_gait, write_poses
+from shapewalk.io.corrections import read_corrections
+from shapewalk.io.poses import ARRAYS, KEY_POSES, write_poses
+from shapewalk.io.results import CONTOURS, GAIT_TABLES, key_poses_of, load_as_found
 from shapewalk.io.video import Clip
+from shapewalk.measuring.corrections import Correction, CorrectionError
+from shapewalk.measuring.measurement import Measurement, Setup, measure
+from shapewalk.measuring.rerun import check_fit
 from shapewalk.tracks import Track
 from shapewalk.view.filmstrip import Filmstrips
-from shapewalk.workflows.job import Job, Outcome, counted
+from shapewalk.workflows.job import Job, Outcome
+from shapewalk.workflows.measured import REPORT, STILLS, summary_lines, write_page, write_tables
 from shapewalk.workflows.run import Run, started
-
-REPORT = "report.html"
-WHOSE_HEIGHT = (
-    "It is not clear whose height was given, so lengths are not in metres: choose with --person, "
-    "by the number in the overlay."
-)
-MAX_LISTED = 8  # Tracks in the printed summary; the tables hold them all.
 
 
 def track_into(
@@ -32,33 +32,57 @@ def track_into(
     height: float | None = None,
     people: Collection[int] = (),
     ticket: Mapping[str, Any] | None = None,
+    at: tuple[float, float, float] | None = None,
+    focal: float | None = None,
+    distance: tuple[float, float, float, float, float] | None = None,
+    belt_speed: float | None = None,
+    anonymise: bool = False,
+    show_faces: bool = False,
     stage: Callable[[Clip], Iterable[Track]] | None = None,
 ) -> Outcome:
     """Write everything about the tracks numbered `people`, or about all of them.
 
-    `height` is that of the chosen people, or else of the only one who walks steadily. `ticket` is a
-    batch's note in `run.json`. `stage` stands in for the tracker.
+    `Setup` has the options of measuring. `ticket` is a batch's note in `run.json`. `stage` stands
+    in for the tracker.
     """
-    names = [CONTOURS, KEY_POSES, ARRAYS, *GAIT_TABLES, *[REPORT] * (not job.data_only)]
-    with started("track", source, job, names, {"height": height, "person": sorted(people)}) as run:
-        tracks = _stored_tracks(
-            run, stage or partial(tracks_in, network=job.network, threads=job.threads), people
-        )
-        gaits, notes = _measured(tracks, height, chosen=bool(people))
-        heights = {str(gait.track): height for gait in gaits if gait.length_unit == "m"}
-        run.record |= {"heights": heights, "notes": notes}
+    setup = Setup(
+        height=height,
+        person=sorted(people),
+        at=at,
+        focal=focal,
+        distance=distance,
+        belt_speed=belt_speed,
+        slowmo=job.slowmo,
+    )
+    names = [CONTOURS, KEY_POSES, ARRAYS, *GAIT_TABLES, *[REPORT, STILLS] * (not job.data_only)]
+    options = {**asdict(setup), "anonymise": anonymise, "show_faces": show_faces}
+    with started("track", source, job, names, options) as run:
+        corrections = read_corrections(run.output.corrections)
+        setup.check_within(run.clip.size)
+        stage = stage or partial(tracks_in, network=job.network, threads=job.threads)
+        found = _stored_tracks(run, stage, people)
+        measurement = _measured(job.out, found, setup, corrections)
+        run.record |= {"first_time": float(frame_times(run.clip)[0]), **measurement.record()}
         run.record |= {"batch": ticket} if ticket else {}
 
-        poses = sorted((p for track in tracks for p in track.key_poses), key=lambda p: p.time)
-        write_poses(run.staging, poses, tracks)
-        write_gait(run.staging, gaits)
+        poses = key_poses_of(found)
+        write_poses(run.staging, poses, found)
+        write_tables(run.staging, measurement)
         if not job.data_only:
-            from shapewalk.view.report import write_report  # Its libraries are slow to load.
+            tracks, gaits = [*measurement.tracks.values()], [*measurement.gaits.values()]
+            subject = measurement.subject
+            filmstrips = Filmstrips(tracks, gaits, subject=subject, show_faces=show_faces)
+            run.draw_overlay(poses, filmstrips.watching, anonymise=anonymise, subject=subject)
+            filmstrips.save(run.staging / STILLS)
+            write_page(run.staging, measurement, filmstrips, run.described())
+        return run.finish(*summary_lines(measurement))
 
-            filmstrips = Filmstrips(tracks, gaits)
-            run.draw_overlay(poses, filmstrips.watching)
-            write_report(run.staging / REPORT, gaits, filmstrips, run.described())
-        return run.finish(*_summary(gaits, len(run.clip)), *notes)
+
+def frame_times(clip: Clip) -> np.ndarray:
+    """The tables' `time` of each frame that a pass over the clip gives."""
+    own = clip.footage.times if clip.own_times else None
+    times = np.arange(clip.footage.count) / clip.fps if own is None else own / clip.slowmo
+    return times[clip.wanted.start : clip.wanted.stop]
 
 
 def _stored_tracks(
@@ -83,30 +107,17 @@ def _stored_tracks(
 
 
 def _measured(
-    tracks: Sequence[Track], height: float | None, *, chosen: bool
-) -> tuple[list[Gait], list[str]]:
-    """Each track's gait, in metres if the height must be theirs, and a note if it is unclear."""
-    if chosen or len(tracks) == 1 or height is None:
-        return [track.gait(height) for track in tracks], []
-    gaits = [track.gait() for track in tracks]
-    walkers = [at for at, gait in enumerate(gaits) if any(row["cadence"] for row in gait.summary)]
-    if len(walkers) != 1:
-        return gaits, [WHOSE_HEIGHT] * any(gait.steps for gait in gaits)
-    gaits[walkers[0]] = tracks[walkers[0]].gait(height)
-    return gaits, []
-
-
-def _summary(gaits: Sequence[Gait], frames: int) -> list[str]:
-    if not gaits:
-        return [f"Nobody walks in these {counted(frames, 'frame')}, so the tables are empty."]
-    lines = [f"Followed {counted(len(gaits), 'track')} through {counted(frames, 'frame')}."]
-    for gait in sorted(gaits, key=lambda gait: -len(gait.steps))[:MAX_LISTED]:
-        facts = [counted(len(gait.steps), "step")]
-        for name, unit in (("cadence", "{:.0f} steps/min"), ("speed", "{:.2f} {}/s")):
-            if sides := [row[name] for row in gait.summary if row[name] is not None]:
-                facts.append(unit.format(sum(sides) / len(sides), gait.length_unit))
-        reason = (
-            f" ({gait.summary[0]['reason'].partition(SEPARATOR)[0]})" if len(facts) == 1 else ""
-        )
-        lines.append(f"  Track {gait.track}: {', '.join(facts)}{reason}")
-    return lines
+    folder: Path, found: Sequence[Track], setup: Setup, corrections: Sequence[Correction]
+) -> Measurement:
+    """With the corrections that were made to the folder's earlier run, if they still fit."""
+    earlier: Sequence[Track] = ()
+    with suppress(InputError):  # Then there is nothing to compare with.
+        earlier = load_as_found(folder).tracks if corrections else ()
+    try:
+        check_fit(corrections, earlier, found)
+        return measure(found, setup, corrections)
+    except CorrectionError as error:
+        raise InputError(
+            f"The corrections in {folder} no longer fit the tracks, so nothing was changed; mend "
+            f"the file, or move it away and run again. {error}"
+        ) from None

@@ -12,6 +12,7 @@ from shapewalk.workflows.job import Outcome, counted
 
 class Format(StrEnum):
     trc = auto()
+    c3d = auto()
     mot = auto()
     openpose = auto()
     coco = auto()

@@ -1,9 +1,12 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from shapewalk.body.motion import Motion
+from shapewalk.gait import measure_motion
 from shapewalk.io.export import export
-from shapewalk.io.results import load
+from shapewalk.io.results import Results, load
 from shapewalk.workflows.job import Job
 from shapewalk.workflows.track_run import track_into
 from walks import small_scene, true_tracks
@@ -28,6 +31,20 @@ def results(scene, tmp_path_factory):
     job = Job(out=folder / "results", data_only=True)
     track_into(folder / "my walk.mp4", job, height=1.72, people={1, 2}, stage=lambda _: tracks)
     return load(job.out)
+
+
+@pytest.fixture
+def captured(results, monkeypatch):
+    """Gives results whose one person has a walker's true motion, with these of its fields changed."""
+
+    def measured(walker, seconds=3.0, fps=20, **changes):
+        gait = measure_motion(Motion(walker.joints(np.arange(round(seconds * fps)) / fps), fps))
+        gait = replace(gait, motion=replace(gait.motion, **changes))
+        monkeypatch.setattr(Results, "gait_of", lambda *_: gait)
+        run = results.run | {"input": results.run["input"] | {"fps": fps}}
+        return replace(results, run=run, tracks=results.tracks[:1])
+
+    return measured
 
 
 @pytest.fixture

@@ -1,5 +1,9 @@
 import json
+import re
+import shutil
+import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -16,6 +20,9 @@ from shapewalk.cli.export import Format
 from shapewalk.cli.main import app
 from shapewalk.io.export import FORMATS, export
 from shapewalk.io.export.labels import labels_of
+from shapewalk.io.export.pictures import frame_name
+from shapewalk.io.results import load
+from shapewalk.io.video import open_video
 from shapewalk.results import Body
 
 
@@ -104,6 +111,38 @@ def test_opengait_silhouettes_are_aligned_and_filed_by_person_and_view(exported)
         assert np.median(np.nonzero(picture)[1]) == pytest.approx(32, abs=1)
 
 
+def test_opengait_keeps_apart_two_people_whose_clips_share_a_name(results, tmp_path):
+    anna, bob = (replace(results, tracks=[replace(t, number=1)]) for t in results.tracks)
+    for person in (anna, bob, anna, bob):
+        export(person, "opengait", tmp_path)
+    homes = {file.parent.relative_to(tmp_path).parts for file in tmp_path.rglob("*.png")}
+    assert homes == {("my_walk-1", "walk-01", "270"), ("my_walk-1_2", "walk-01", "090")}
+
+
+def test_opengait_starts_a_sequence_at_each_turn(results, tmp_path):
+    track = results.tracks[0]
+    headings = np.interp(np.arange(60), [27, 33], [0, 180])
+    turning = replace(track, paths=replace(track.paths, headings=headings))
+    files = export(replace(results, tracks=[turning]), "opengait", tmp_path)
+    assert {file.parts[-3:-1] for file in files} == {("walk-01", "270"), ("walk-02", "090")}
+
+
+@pytest.mark.parametrize(("turns", "mirror"), [(0, False), (1, True)])
+def test_the_manuals_ffmpeg_line_gives_the_frames_that_were_measured(tmp_path, turns, mirror):
+    shutil.which("ffmpeg") or pytest.skip("needs FFmpeg")
+    make = "ffmpeg -f lavfi -i testsrc=size=96x64:duration=0.2 -vf setsar=3/2 walk.mp4"
+    subprocess.run(make.split(), cwd=tmp_path, check=True, capture_output=True)
+    clip = open_video(tmp_path / "walk.mp4", rotate=90 * turns, mirror=mirror)
+    manual = (Path(__file__).parents[3] / "docs/exports.md").read_text("utf-8")
+    filters = "transpose=clock," * turns + "hflip," * mirror + "scale={}:{}".format(*clip.size)
+    line = re.search("^ffmpeg .*", manual, re.M)[0].replace("scale=WIDTH:HEIGHT", filters)
+    subprocess.run(line.split(), cwd=tmp_path, check=True, capture_output=True)
+    assert sorted(clip.size) == [64, 144]
+    for frame in clip.read():
+        theirs = cv2.imread(tmp_path / frame_name(frame.index))
+        assert cv2.absdiff(theirs, frame.image).mean() < 5
+
+
 def test_an_export_never_replaces_a_different_file(exported, tmp_path):
     (tmp_path / "parts").mkdir()
     (tmp_path / "parts/frame_000059.png").write_text("mine")
@@ -119,8 +158,9 @@ def test_an_export_never_replaces_a_different_file(exported, tmp_path):
     ("format", "options", "message"),
     [
         ("trc", {}, "--track from 1, 2"),
+        ("c3d", {"track": 1, "run": {"heights": {}}}, "no scale"),
         ("coco", {"track": 7}, "no track 7"),
-        ("c3d", {}, "expected one of"),
+        ("bvh", {}, "expected one of"),
         ("coco", {"run": {"command": "detect"}}, "only key poses"),
         ("motchallenge", {"run": {"command": "fit"}}, "results of track"),
     ],
@@ -137,3 +177,10 @@ def test_the_command_writes_every_format(results, tmp_path):
         arguments = [results.folder, "--format", format, "--out", tmp_path / format, "--track", 1]
         done = CliRunner().invoke(app, ["export", *map(str, arguments)])
         assert done.exit_code == 0 and str(tmp_path / format) in done.output
+
+
+def test_a_folder_of_format_1_gives_every_format(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "data/results-format-1.zip", tmp_path / "old")
+    old = load(next(tmp_path.rglob("run.json")).parent)
+    for format in FORMATS:
+        assert all(file.stat().st_size for file in export(old, format, tmp_path / format))

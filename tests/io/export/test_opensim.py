@@ -1,12 +1,16 @@
 import csv
-from dataclasses import fields, replace
+import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from shapewalk import InputError
-from shapewalk.body.anatomy import JOINT_INDEX
+from shapewalk.body.anatomy import JOINT_INDEX, JOINTS
+from shapewalk.body.walker import Walker
 from shapewalk.io.export import export
+from shapewalk.io.export.markers import resampled
+from shapewalk.io.results import load
 
 
 def read_trc(path):
@@ -16,13 +20,8 @@ def read_trc(path):
     return (
         dict(zip(*lines[1:3], strict=True)),
         rows[:, 1],
-        dict(zip(lines[3][2::3], markers, strict=True)),
+        dict(zip(lines[3][2:-1:3], markers, strict=True)),
     )
-
-
-def with_paths(results, **changes):
-    track = results.tracks[0]
-    return replace(results, tracks=[replace(track, paths=replace(track.paths, **changes))])
 
 
 @pytest.mark.parametrize("track", [1, 2])
@@ -30,36 +29,61 @@ def test_a_trc_is_in_metres_with_x_forward_and_the_floor_at_zero(exported, scene
     about, times, markers = read_trc(exported("trc", "walk.trc", track=track))
     truth = scene.actors[track - 1].walk.joints(times)
     truth[..., 0] -= truth[0, JOINT_INDEX["left_hip"], 0] - markers["LHip"][0, 0]
-    assert (about["Units"], about["NumFrames"], about["NumMarkers"]) == ("m", "60", "19")
+    assert (about["Units"], about["NumFrames"], about["NumMarkers"]) == ("m", "60", "21")
     for marker, joint in (("RHeel", "right_heel"), ("LBigToe", "left_toe"), ("Neck", "neck")):
         error = markers[marker] - truth[:, JOINT_INDEX[joint]]
-        assert (error.std(axis=0)[:2] < 0.04).all()  # Perspective sets the two sides apart.
+        assert (error.std(axis=0) < (0.04, 0.04, 0.1)).all()  # Z is along the line of sight.
         assert abs(error[:, 1].mean()) < 0.03
-    assert (markers["RKnee"][:, 2] > 0).all() and (markers["LKnee"][:, 2] < 0).all()
+    for right, left in (("RKnee", "LKnee"), ("RSmallToe", "RBigToe"), ("LBigToe", "LSmallToe")):
+        assert np.mean(markers[right] - markers[left], axis=0)[2] > 0.03
     assert markers["Head"][:, 1].max() == pytest.approx(1.72, abs=0.04)
 
 
-def test_a_trc_without_a_height_is_in_pixels(exported, results):
-    about, _, markers = read_trc(exported("trc", "walk.trc", run={"heights": {}}, track=1))
+def test_a_trc_without_a_height_is_in_pixels(results, tmp_path):
+    unscaled = replace(results, run=results.run | {"heights": {}})
+    about, _, markers = read_trc(*export(unscaled, "trc", tmp_path, track=1))
     assert about["Units"] == "px"
     knee = results.tracks[0].paths.positions[:, JOINT_INDEX["left_knee"]]
     assert markers["LKnee"][:, :2] == pytest.approx(knee, abs=1e-3)
     assert np.flatnonzero(np.isnan(markers["LWrist"]).all(axis=1)).tolist() == [*range(30, 36)]
 
 
-def test_a_trc_keeps_its_rate_through_a_dropped_frame_and_a_gap(results, tmp_path):
-    paths = results.tracks[0].paths
-    kept = ~np.isin(paths.frames, [5, *range(20, 28)])
-    thinned = with_paths(results, **{f.name: getattr(paths, f.name)[kept] for f in fields(paths)})
-    _, times, markers = read_trc(export(thinned, "trc", tmp_path)[0])
-    assert times == pytest.approx(np.arange(60) / 20)
-    assert np.flatnonzero(np.isnan(markers["Hip"][:, 0])).tolist() == [*range(20, 28)]
+def test_rows_keep_their_rate_through_a_dropped_frame_and_a_gap():
+    times = np.delete(np.arange(60), [5, *range(20, 28)]) / 20
+    steady, rows = resampled(times.round(3), times[:, None], 20)
+    assert steady == pytest.approx(np.arange(60) / 20)
+    assert np.flatnonzero(np.isnan(rows)).tolist() == [*range(20, 28)]
+    assert rows[5] == pytest.approx(0.25)
 
 
-@pytest.mark.parametrize("format", ["trc", "mot"])
-def test_an_oblique_walk_is_refused_with_the_reason(results, tmp_path, format):
-    with pytest.raises(InputError, match="too oblique"):
-        export(with_paths(results, headings=np.full(60, 55.0)), format, tmp_path)
+def test_a_joint_is_carried_while_briefly_hidden_and_half_a_body_is_cut_off(captured, tmp_path):
+    seen = np.ones((60, len(JOINTS)), bool)
+    seen[:4, JOINT_INDEX["left_toe"]] = seen[10:16, JOINT_INDEX["right_knee"]] = False
+    seen[:, JOINT_INDEX["left_shoulder"]] = seen[20:50, JOINT_INDEX["left_wrist"]] = False
+    _, times, markers = read_trc(*export(captured(Walker(), seen=seen), "trc", tmp_path))
+    assert times[[0, -1]] == pytest.approx([4 / 20, 59 / 20])
+    assert np.flatnonzero(np.isnan(markers.pop("LWrist")[:, 0])).tolist() == [*range(16, 46)]
+    assert np.isfinite([*markers.values()]).all()
+
+
+def test_the_line_of_names_ends_as_pose2sim_needs(exported):
+    assert exported("trc", "walk.trc", track=1).read_text().split("\n")[3].endswith("LWrist\t\t\t")
+
+
+def test_an_export_follows_the_corrections(results, tmp_path):
+    folder = shutil.copytree(results.folder, tmp_path / "results")
+    (folder / "corrections.json").write_text('[{"do": "drop", "track": 1, "start": 2}]')
+    _, times, _ = read_trc(*export(load(folder), "trc", tmp_path, track=1))
+    assert times[-1] == pytest.approx(1.95)
+
+
+def test_a_mot_with_no_leg_angle_is_refused_with_the_reason(results, tmp_path):
+    track = results.tracks[0]
+    positions = track.paths.positions.copy()
+    positions[:, [name.endswith(("knee", "ankle", "heel", "toe")) for name in JOINTS]] = np.nan
+    legless = replace(track, paths=replace(track.paths, positions=positions))
+    with pytest.raises(InputError, match=r"no leg angles to export: \w+"):
+        export(replace(results, tracks=[legless]), "mot", tmp_path)
     assert not any(tmp_path.iterdir())
 
 
@@ -74,7 +98,7 @@ def test_opensim_reads_the_markers(exported):
     read = np.array([wrist[row].to_numpy() for row in range(len(times))])
     assert read == pytest.approx(markers["LWrist"], nan_ok=True)
     older = opensim.MarkerData(str(path))  # The scale tool's reader
-    assert (older.getNumFrames(), older.getNumMarkers()) == (60, 19)
+    assert (older.getNumFrames(), older.getNumMarkers()) == (60, 21)
 
 
 @pytest.mark.parametrize(("gait2392", "sign"), [(False, 1), (True, -1)])
@@ -82,7 +106,7 @@ def test_opensim_reads_the_angles(exported, results, gait2392, sign):
     opensim = pytest.importorskip("opensim")
     path = exported("mot", "walk.mot", track=2, gait2392=gait2392)
     table = opensim.TimeSeriesTable(str(path))
-    knees = [row["knee"] for row in results.tracks[1].gait().angles if row["side"] == "left"]
+    knees = [row["knee"] for row in results.gait_of(results.tracks[1]).angles[::2]]
     assert table.getDependentColumn("knee_angle_l").to_numpy() == pytest.approx(
         sign * np.array(knees), abs=1e-5
     )

@@ -1,21 +1,21 @@
 """Pictures of part labels, and aligned silhouettes for gait recognition."""
 
-from itertools import groupby
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from shapewalk.errors import InputError
-from shapewalk.gait.side_view import side_view
 from shapewalk.io.export.labels import labels_of
 from shapewalk.io.export.selection import Selection
 from shapewalk.io.images import write_image
-from shapewalk.results import Body
+from shapewalk.results import Body, JointPaths
 
 SILHOUETTE_PX = 64
 VIEW_STEP_DEG = 18  # As between the cameras of CASIA-B.
 MIN_SEQUENCE = 5  # Frames. OpenGait warns of fewer.
+MAX_TURN_DEG, MAX_GAP_S = 50, 0.5  # Beyond either, a new pass begins.
 
 
 def frame_name(frame: int) -> str:
@@ -39,14 +39,13 @@ def write_opengait(selection: Selection, folder: Path) -> None:
     """Each pass of each track is a sequence. Its view is 000 from the front, 090 from the left."""
     size = selection.results.size
     for track in selection.tracked("opengait"):
-        view, sequences = side_view(track.paths), 0
-        for _, spell in groupby(range(len(view.passes)), key=view.passes.item):
+        sequences = 0
+        for spell, heading in _passes(track.paths):
             indices = [index for index in spell if _is_whole(track.bodies[index], size)]
             if len(indices) < MIN_SEQUENCE:
                 continue
             sequences += 1
-            angle = 270 - np.degrees(np.median(view.headings[indices]))
-            angle = VIEW_STEP_DEG * round(angle / VIEW_STEP_DEG) % 360
+            angle = VIEW_STEP_DEG * round((270 - heading) / VIEW_STEP_DEG) % 360
             home = (
                 folder / f"{selection.name}-{track.number}" / f"walk-{sequences:02}" / f"{angle:03}"
             )
@@ -56,6 +55,20 @@ def write_opengait(selection: Selection, folder: Path) -> None:
                     write_image(home / frame_name(body.frame), _aligned(mask))
     if not any(folder.iterdir()):
         raise InputError(f"Nobody in {selection.results.folder} is wholly in view for long enough.")
+
+
+def _passes(paths: JointPaths) -> Iterator[tuple[range, float]]:
+    """The stretches in which the person keeps one heading, each with its mean in degrees."""
+    start, total = 0, 0j
+    for index, facing in enumerate(np.exp(1j * np.radians(paths.headings))):
+        if index and (
+            abs(np.angle(facing / total, deg=True)) > MAX_TURN_DEG
+            or paths.times[index] - paths.times[index - 1] > MAX_GAP_S
+        ):
+            yield range(start, index), float(np.angle(total, deg=True))
+            start, total = index, 0j
+        total += facing
+    yield range(start, len(paths.times)), float(np.angle(total, deg=True))
 
 
 def _is_whole(body: Body, size: tuple[int, int]) -> bool:

@@ -42,6 +42,11 @@ class Selection:
         stem = PurePath(self.results.run["input"]["name"]).stem
         return re.sub(r"\W+", "_", stem).strip("_")[:MAX_NAME] or "video"
 
+    @property
+    def rate(self) -> float:
+        """Rows a second, for the formats that need a steady rate."""
+        return self.results.fps or 1
+
     def by_frame(self) -> dict[int, list[Body]]:
         """The bodies in each frame that the run looked at, in order.
 
@@ -64,12 +69,12 @@ class Selection:
         return self.tracks
 
     def one_track(self, format: str) -> Track:
-        """The only track, or the only one that walks steadily."""
+        """The only track, or the subject."""
         tracks = self.tracked(format)
         if not tracks:
             raise InputError(f"Nobody was found in {self.results.folder}; there is no {format}.")
-        if len(tracks) > 1:
-            tracks = [track for track in tracks if track.gait().steady_steps] or tracks
+        if len(tracks) > 1 and self.results.subject:
+            return self.results.subject
         if len(tracks) > 1:
             raise InputError(
                 f"A {format} file holds one person; choose with --track from {_numbers(tracks)}."

@@ -1,12 +1,12 @@
 import shutil
 import subprocess
 from dataclasses import replace
-from html.parser import HTMLParser
 
 import cv2
 import numpy as np
 import pytest
 
+from pages import Page
 from shapewalk.body.walker import Walker
 from shapewalk.results import KeyPose
 from shapewalk.scene.frames import Frame
@@ -16,22 +16,6 @@ from walks import small_scene, true_tracks
 
 NAME = "<img src=x onerror=alert(1)> é {{ 1 }}.mp4"
 RUN = {"input": {"name": NAME, "width": 480, "height": 200, "fps": 20}}
-
-
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.text = [], ""
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
-
-    def handle_data(self, data):
-        self.text += data
-
-    def count(self, tag, css=None):
-        return sum(name == tag and css in (None, each.get("class")) for name, each in self.tags)
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +30,9 @@ def report(filmed, tmp_path):
     strips = Filmstrips(tracks, gaits)
     frames = [Frame(index, index / 20, image) for index, image in enumerate(images)]
     assert list(strips.watching(frames)) == frames
-    write_report(tmp_path / "report.html", gaits, strips, {**RUN, "heights": {"1": 1.72}})
+    run = {**RUN, "heights": {"1": 1.72}, "subject": 1, "corrections": ["Exchanged <b>sides."]}
+    run |= {"quality": "check", "causes": ["the feet are hidden"]}
+    write_report(tmp_path / "report.html", gaits[::-1], strips, run)
     return tmp_path / "report.html"
 
 
@@ -59,12 +45,18 @@ def test_the_report_holds_stills_curves_steps_and_reasons(report, filmed):
         assert words in page.text
 
 
+def test_the_verdict_and_the_subject_lead_and_others_are_folded_away(report):
+    shown, folded = (Page(html).text for html in report.read_text("utf-8").split("<details>"))
+    order = ("Quality: check", "The feet are hidden", "Exchanged <b>sides.", "The subject: track 1")
+    assert sorted(order, key=shown.index) == list(order)
+    assert "Trunk lean" in shown and "Track 2" in folded
+
+
 def test_the_report_loads_nothing_and_a_file_name_stays_text(report):
     page = Page(report.read_text(encoding="utf-8"))
     assert NAME in page.text
     assert page.count("img") == page.count("script") == page.count("link") == 0
-    addresses = [each[key] for _, each in page.tags for key in {"href", "src"} & each.keys()]
-    assert all(address.startswith("data:image/jpeg") for address in addresses)
+    assert all(address.startswith("data:image/jpeg") for address in page.addresses)
 
 
 def test_a_browser_draws_both_sides_curves(report, tmp_path):
@@ -74,7 +66,7 @@ def test_a_browser_draws_both_sides_curves(report, tmp_path):
     options += [f"--screenshot={tmp_path / 'page.png'}", report.as_uri()]
     subprocess.run([browser, *options], check=True, capture_output=True, timeout=120)
     picture = cv2.imread(str(tmp_path / "page.png"))
-    plots = picture[400:1000].astype(int)
+    plots = picture[600:1200].astype(int)
     for bgr in ((0xB2, 0x72, 0), (0, 0x5E, 0xD5)):
         assert (np.abs(plots - bgr) < 30).all(axis=2).any(axis=0).mean() > 0.3
 

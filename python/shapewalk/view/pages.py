@@ -1,4 +1,4 @@
-"""The templates that the report and the notebook share, and the wording of their tables."""
+"""The templates that the report, the study's page and the notebook share."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -9,37 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from shapewalk.body.anatomy import ARM, LEG, SIDES
 from shapewalk.gait import Gait
-from shapewalk.gait.summary import WHOLE_WALK
-from shapewalk.gait.tables import SEPARATOR, Reason
+from shapewalk.gait.tables import MEANS, SEPARATOR, WHOLE_WALK
 from shapewalk.view import plots
-
-# A summary's column, with its label, unit and decimals. `{}` is the unit of length.
-SUMMARY_LINES = {
-    "cadence": ("Cadence", "steps/min", 0),
-    "speed": ("Speed", "{}/s", 2),
-    "stride_time": ("Stride time", "s", 2),
-    "stride_length": ("Stride length", "{}", 2),
-    "double_support": ("Double support", "% of stride", 0),
-    "step_time": ("Step time", "s", 2),
-    "step_length": ("Step length", "{}", 2),
-    "stance": ("Stance", "% of stride", 0),
-    "hip_range": ("Hip range", "°", 0),
-    "knee_range": ("Knee range", "°", 0),
-    "knee_peak": ("Peak knee flexion", "°", 0),
-    "ankle_range": ("Ankle range", "°", 0),
-}
-
-ADVICE = {
-    Reason.OBLIQUE: "Film square to the line of walk.",
-    Reason.LEG_HIDDEN: "Keep both legs in view, in clothes that show the knees.",
-    Reason.FOOT_HIDDEN: "Keep the feet in the picture, on a floor of another colour.",
-    Reason.TRUNK_HIDDEN: "Keep the whole person in the picture.",
-    Reason.SIDE_GUESSED: "Film from nearer, in even light, with the arms free.",
-    Reason.NO_EARLIER_LANDING: "Usual for the first two landings of a walk.",
-    Reason.NO_TOE_OFF: "Usual for the last landings of a walk.",
-    **dict.fromkeys((Reason.FEW_STEPS, Reason.NO_SPREAD), "Film six or more steady steps."),
-    **dict.fromkeys((Reason.STARTING, Reason.STOPPING, Reason.TURNING), "Left out of the means."),
-}
+from shapewalk.view.wording import advice_on, wording_of
 
 
 def render(template: str, **values: Any) -> str:
@@ -55,7 +27,10 @@ def render(template: str, **values: Any) -> str:
         plots=plots,
         limbs=_limbs,
         omissions=_omissions,
-        summary_lines=SUMMARY_LINES,
+        measures=MEANS,
+        wording_of=wording_of,
+        advice_on=advice_on,
+        sides=SIDES,
         whole_walk=WHOLE_WALK,
     )
     return environment.get_template(template).render(values)
@@ -75,11 +50,11 @@ def _omissions(gait: Gait) -> Iterator[tuple[str, str, str]]:
     extents: dict[str, list[str]] = {}
     for rows, extent in (
         (gait.summary, "the means of {} of {} sides"),
-        (gait.angles, "angles in {} of {} views of a leg"),
+        (gait.angle_rows, "angles in {} of {} views of a leg"),
         (gait.steps, "{} of {} landings"),
     ):
         counts = Counter(r for row in rows for r in row["reason"].split(SEPARATOR) if r)
         for reason, count in counts.most_common():
             extents.setdefault(reason, []).append(extent.format(count, len(rows)))
     for reason, affected in extents.items():
-        yield reason, ", ".join(affected), ADVICE.get(Reason(reason), "")
+        yield reason, ", ".join(affected), advice_on(reason)

@@ -1,13 +1,15 @@
 """The geometry of the drawings that the templates write as SVG."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from shapewalk.body.anatomy import PARTS
 from shapewalk.gait import Gait
-from shapewalk.gait.cycles import PERCENT
+from shapewalk.gait.cycles import PERCENT, Curve
 from shapewalk.results import Body
 
 WIDTH, HEIGHT = 250, 160  # Of a plot's axes, in SVG units.
@@ -20,47 +22,50 @@ AXES = {
     "ankle": ("dorsiflexion", -20, 20),
 }
 TICK_DEG = 20
+DRAWN_EVERY = 2  # Percent of the cycle. A study's page holds thousands of curves.
 
 
 @dataclass(frozen=True)
-class Trace:
-    """One side's curve and band as SVG points, and where along the axis its toe comes off."""
-
-    side: str
-    line: str
-    band: str
-    toe_off: float | None
-
-
-@dataclass(frozen=True)
-class Plot:
-    """One angle over the gait cycle. `ticks` maps degrees to a height in the drawing."""
+class Axis:
+    """The degrees at the bottom and the top of a plot of one angle over the gait cycle."""
 
     angle: str
-    positive: str
-    ticks: Mapping[int, float]
-    traces: list[Trace]
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, angle: str, *curves: np.ndarray) -> Self:
+        degrees = np.concatenate([AXES[angle][1:], *map(np.ravel, curves)])
+        return cls(angle, float(np.nanmin(degrees)), float(np.nanmax(degrees)))
+
+    @property
+    def positive(self) -> str:
+        return AXES[self.angle][0]
+
+    @property
+    def ticks(self) -> dict[int, float]:
+        """Round numbers of degrees, and their heights in the drawing."""
+        steps = range(math.ceil(self.low / TICK_DEG), math.floor(self.high / TICK_DEG) + 1)
+        return {TICK_DEG * step: float(self._y(np.array(TICK_DEG * step))) for step in steps}
+
+    def line(self, curve: np.ndarray) -> str:
+        """SVG points. There are none for a curve that was not measured."""
+        points = np.column_stack([PERCENT * WIDTH / 100, self._y(curve)])[::DRAWN_EVERY]
+        return svg_points(points) if np.isfinite(curve).all() else ""
+
+    def band(self, mean: np.ndarray, sd: np.ndarray) -> str:
+        return " ".join([self.line(mean + sd), *reversed(self.line(mean - sd).split())])
+
+    def _y(self, degrees: np.ndarray) -> np.ndarray:
+        return (self.high - degrees) * HEIGHT / (self.high - self.low)
 
 
-def cycle_plots(gait: Gait) -> Iterator[Plot]:
-    """A plot for each angle that has a curve on either side."""
-    stances = {row["side"]: row["stance"] for row in gait.summary}
-    x = PERCENT * WIDTH / 100
-    for angle, (positive, low, high) in AXES.items():
-        curves = {side: each[angle] for side, each in gait.curves.items() if angle in each}
-        if not curves:
-            continue
-        low = min(low, *((c.mean - c.sd).min() for c in curves.values()))
-        high = max(high, *((c.mean + c.sd).max() for c in curves.values()))
-        ticks = TICK_DEG * np.arange(np.ceil(low / TICK_DEG), high // TICK_DEG + 1, dtype=int)
-        gain = HEIGHT / (high - low)
-        traces = []
-        for side, curve in curves.items():
-            y, reach = (high - curve.mean) * gain, curve.sd * gain
-            band = np.r_[np.c_[x, y - reach], np.c_[x, y + reach][::-1]]
-            toe_off = stances[side] and stances[side] * WIDTH / 100
-            traces.append(Trace(side, svg_points(np.c_[x, y]), svg_points(band), toe_off))
-        yield Plot(angle, positive, {int(tick): (high - tick) * gain for tick in ticks}, traces)
+def cycle_plots(gait: Gait) -> Iterator[tuple[Axis, dict[str, Curve]]]:
+    """The axis and each side's curve, for each angle that has one."""
+    for angle in AXES:
+        if curves := {side: each[angle] for side, each in gait.curves.items() if angle in each}:
+            edges = (c.mean + sign * c.sd for c in curves.values() for sign in (-1, 1))
+            yield Axis.around(angle, *edges), curves
 
 
 def coloured_parts(body: Body) -> Iterator[tuple[str, str]]:

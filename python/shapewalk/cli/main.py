@@ -17,6 +17,7 @@ from shapewalk.cli import (
     export,
     fit,
     measure,
+    study,
     track,
     train_contour,
     train_keypose,
@@ -35,6 +36,7 @@ for command in (
     detect.detect,
     export.export,
     batch.batch,
+    study.study,
     evaluate.evaluate,
 ):
     app.command()(command)
@@ -44,6 +46,7 @@ for trainer in (
     train_keypose.templates,
     train_keypose.relevance,
     train_network.network,
+    study.reference,
 ):
     train.command()(trainer)
 

@@ -22,17 +22,15 @@ from shapewalk.workflows.track_run import track_into
 VIDEO = "demo-walk.mp4"
 WALKER = Walker(step_length_m=(0.58, 0.58), step_time_s=(0.58, 0.58), swing_knee_deg=(62, 32))
 FIGURE_SEED = 6
+OBLIQUE_DEG = 35  # From a side view.
 
 
 def demo_scene() -> RenderedScene:
-    """Four strides with a stiff right knee, past a fixed camera."""
+    """Four strides with a stiff right knee, coming toward a phone at an angle."""
     figure = Figure.random(np.random.default_rng(FIGURE_SEED), girth=1, looseness=0.3)
-    return RenderedScene(
-        actors=[Actor(walk=WALKER, figure=figure)],
-        seconds=4.8,
-        size=(854, 480),
-        height_px=250,
-        seed=4,
+    actor = Actor(walk=WALKER, figure=figure, heading=-OBLIQUE_DEG, place=(-0.4, 0))
+    return RenderedScene.by_phone(
+        [actor], size=(854, 480), camera_distance_m=5, seconds=4.8, seed=4
     )
 
 

@@ -1,0 +1,29 @@
+"""`shapewalk train reference`: a band from motion capture, measured as a video's motion is."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from shapewalk.gait import measure_motion
+from shapewalk.io.mocap import read_motion
+from shapewalk.workflows.study.measures import curves_in, means_in
+from shapewalk.workflows.study.reference import Reference
+
+
+def train_reference(captures: Sequence[Path], source: str) -> tuple[Reference, list[Path]]:
+    """The reference, and the files that held no whole steady stride.
+
+    A file's name up to its first `_` or `-` says whose walk it is.
+    """
+    people, unused = defaultdict(list), []
+    for path in captures:
+        gait = measure_motion(read_motion(path))
+        curves, _ = curves_in(gait.summary, gait.cycles)
+        if np.isnan(curves).all():
+            unused.append(path)
+        else:
+            people[re.split("[_-]", path.stem)[0]].append((means_in(gait.summary)[0], curves))
+    return Reference.of(source, list(people.values()), len(captures) - len(unused), "m"), unused

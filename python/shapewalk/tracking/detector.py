@@ -8,15 +8,14 @@ import numpy as np
 
 from shapewalk.arguments import Box
 from shapewalk.network.inference import PartNetwork
-from shapewalk.network.part_maps import PartMaps
 from shapewalk.scene.boxes import ASPECT, MIN_HEIGHT_PX, overlap
 from shapewalk.scene.frames import Frame
 from shapewalk.scene.plate import Plate, crop
+from shapewalk.tracking.occlusion import Foreground
 from shapewalk.tracking.reading import (
     FOLLOW_LOGIT,
     START_LOGIT,
-    foreground_on,
-    is_apart,
+    Reading,
     refine_box,
 )
 
@@ -43,28 +42,30 @@ class Detector:
         self._network, self._most_failures = network, most_failures
         self._failures: list[_Failure] = []
 
-    def newcomers(self, frame: Frame, known: Sequence[PartMaps] = ()) -> list[PartMaps]:
-        now, found, failures = frame.time, list(known), 0
+    def newcomers(self, frame: Frame, known: Sequence[Foreground] = ()) -> list[Reading]:
+        now, taken, found, failures = frame.time, list(known), [], 0
         self._failures = [old for old in self._failures if now - old.time < 2 * old.rest_s]
         for box in changed_boxes(frame, known):
             before = [old for old in self._failures if overlap(box, old.box) > SAME_PLACE]
             if any(now - old.time < old.rest_s for old in before) or any(
-                overlap(box, maps.box) > SAME_PLACE for maps in found
+                overlap(box, other.box) > SAME_PLACE for other in taken
             ):
                 continue
             maps = refine_box(self._network, frame.image, box, frame.plate)
-            if maps.person > START_LOGIT and maps.shows and is_apart(maps, found):
-                found.append(maps)
+            reading = Reading(frame, maps, frame.plate)
+            if maps.person > START_LOGIT and maps.shows and reading.foreground.is_apart(taken):
+                found.append(reading)
+                taken.append(reading.foreground)
                 continue
             if maps.person < FOLLOW_LOGIT:
                 rest_s = max((2 * old.rest_s for old in before), default=FIRST_REST_S)
                 self._failures.append(_Failure(box, now, min(rest_s, LONGEST_REST_S)))
             if (failures := failures + 1) == self._most_failures:
                 break
-        return found[len(known) :]
+        return found
 
 
-def changed_boxes(frame: Frame, known: Iterable[PartMaps]) -> list[Box]:
+def changed_boxes(frame: Frame, known: Iterable[Foreground]) -> list[Box]:
     """Boxes for what differs from the plate and is not a known person, the most promising first."""
     image = frame.image
     assert frame.plate is not None
@@ -72,8 +73,8 @@ def changed_boxes(frame: Frame, known: Iterable[PartMaps]) -> list[Box]:
     size = (max(int(image.shape[1] / step), 1), max(int(image.shape[0] / step), 1))
     origin = np.full(2, (step - 1) / 2)
     changed = _changed(image, frame.plate, origin, step, size)
-    for maps in known:
-        changed &= ~cv2.dilate(foreground_on(maps, origin, step, size), np.ones((5, 5), np.uint8))
+    for person in known:
+        changed &= ~cv2.dilate(person.on(origin, step, size), np.ones((5, 5), np.uint8))
     changed = cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((3, 2), np.uint8))
     joined = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((9, 3), np.uint8))
     ranked = []

@@ -19,6 +19,9 @@ PLACE_SD, WANDER_SPEED, BRISK_SPEED = 0.08, 0.25, 0.8
 SIZE_SD, GROWTH_SPEED = 0.1, 0.05
 COLOUR_SD = 16  # Grey levels: how much one person's bands usually change
 TURN_LOGITS, MAX_TURN_COST = 8, 3  # The product of opposed facings that costs 1, and the limit
+# Light can change at once, whereas someone else needs time to take a person's place. So colours
+# cost at most this, and so much more for each second unseen.
+MAX_COLOUR_COST, COLOUR_COST_PER_S = 4.0, 40.0
 MAX_MISMATCH = 9.0  # Three standard deviations
 MIN_OVERLAP = 0.3  # Of the expected box with the one read there
 TRUNK_RADIUS = 0.06  # Heights
@@ -57,7 +60,7 @@ class Follower:
 
     def look(self, network: PartNetwork, frame: Frame) -> tuple[float, Reading] | None:
         """The person where they are expected, with their mismatch, if they are there."""
-        if not self._is_in(frame.image):
+        if not self._is_in(self.centre, frame.image):
             return None
         box, plate = self.box, None if self.in_plate > IN_PLATE_SHARE else frame.plate
         maps = refine_box(network, frame.image, box, plate, looks=2, mirrored=self.mirrored)
@@ -65,7 +68,8 @@ class Follower:
             return None
         reading = Reading(frame, maps, plate)
         mismatch = self.mismatch(reading)
-        return (mismatch, reading) if mismatch < MAX_MISMATCH else None
+        is_there = mismatch < MAX_MISMATCH and self._is_in(reading.centre, frame.image)
+        return (mismatch, reading) if is_there else None
 
     def mismatch(self, reading: Reading) -> float:
         """How unlike this person a reading is in place, size, colours and facing, as a χ²."""
@@ -77,7 +81,8 @@ class Follower:
         bands = sorted(np.abs(reading.colours - self.colours).sum(axis=1) / 3)
         colour = bands[BANDS // 2] / COLOUR_SD  # An arm or a post may cover a band or two.
         turned = min(max(-self.facing * reading.maps.facing / TURN_LOGITS, 0), MAX_TURN_COST)
-        return float(place**2 + size**2 + colour**2 + turned)
+        most = MAX_COLOUR_COST + COLOUR_COST_PER_S * self.unseen_s
+        return float(place**2 + size**2 + min(colour**2, most) + turned)
 
     def accept(self, reading: Reading) -> None:
         gap_s, age_s = self.unseen_s, abs(self.time - self.first_seen)
@@ -96,7 +101,7 @@ class Follower:
         self.in_plate += gain(VELOCITY_S) * (in_plate - self.in_plate)
         self.last_seen, self.mirrored = self.time, not self.mirrored
 
-    def _is_in(self, image: np.ndarray) -> bool:
+    def _is_in(self, centre: np.ndarray, image: np.ndarray) -> bool:
         """Whether enough of the person is in the picture to read."""
-        (x, y), (rows, columns) = self.centre.tolist(), image.shape[:2]
+        (x, y), (rows, columns) = centre.tolist(), image.shape[:2]
         return 0 < y < rows and TRUNK_RADIUS * self.height < min(x, columns - x)

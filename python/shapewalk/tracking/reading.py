@@ -1,6 +1,5 @@
-"""The network's reading of one person in one frame, and how two readings compare."""
+"""The network's reading of one person in one frame."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -11,14 +10,14 @@ import numpy as np
 from shapewalk.arguments import Box
 from shapewalk.network.inference import PartNetwork
 from shapewalk.network.part_maps import PartMaps
-from shapewalk.scene.boxes import MIN_HEIGHT_PX, overlap
+from shapewalk.scene.boxes import overlap
 from shapewalk.scene.frames import Frame
 from shapewalk.scene.plate import Plate, crop
+from shapewalk.tracking.occlusion import Foreground
 
 # Log odds of a person: enough to look again, enough to keep following, enough to start.
 RETRY_LOGIT, FOLLOW_LOGIT, START_LOGIT = -2.0, 0.0, 3.0
 SETTLED_OVERLAP = 0.75  # Of a box with the one read from it: as far off as the network forgives
-SAME_BODY = 0.4  # The share of a foreground that another claims
 BANDS = 6  # Of height, each with its mean colour
 MATCHING_LEVELS = 10  # A pixel this near the plate's, in every channel, is part of it.
 
@@ -35,6 +34,10 @@ class Reading:
     def centre(self) -> np.ndarray:
         x, y, width, height = self.maps.box
         return np.array([x + width / 2, y + height / 2])
+
+    @cached_property
+    def foreground(self) -> Foreground:
+        return Foreground.of(self.maps)
 
     @cached_property
     def colours(self) -> np.ndarray:
@@ -81,27 +84,3 @@ def refine_box(
         box = maps.box
         maps = network.read(image, box, plate, mirrored=mirrored)
     return maps
-
-
-def is_apart(maps: PartMaps, others: Iterable[PartMaps]) -> bool:
-    """Whether this is a whole person who is none of the others, nor a piece of one."""
-    shares = (_shared_pixels(maps, other) for other in others)
-    return maps.box[3] >= MIN_HEIGHT_PX and max(shares, default=0) < SAME_BODY
-
-
-def foreground_on(
-    maps: PartMaps, origin: np.ndarray, step: float, size: tuple[int, int]
-) -> np.ndarray:
-    """The foreground as 0 and 255, on the grid that `crop` would cut from the image."""
-    mask = cv2.compare(maps.foreground, 0, cv2.CMP_GT)
-    return crop(mask, (origin - maps.origin) / maps.step, step / maps.step, size, smooth=False)
-
-
-def _shared_pixels(maps: PartMaps, other: PartMaps) -> float:
-    """The share of the smaller of two foregrounds that the other claims too."""
-    if not overlap(maps.box, other.box):
-        return 0.0
-    maps, other = sorted((maps, other), key=lambda each: each.area)
-    own = maps.foreground > 0
-    claimed = foreground_on(other, maps.origin, maps.step, own.shape[::-1])
-    return float(np.count_nonzero(own & (claimed > 0)) / (np.count_nonzero(own) or 1))

@@ -113,7 +113,7 @@ def in_hindsight(stream: Iterable[Update]) -> Iterator[Reading]:
 
 def _everyone(network: PartNetwork, frame: Frame) -> list[PartMaps]:
     """Of those who differ from the frame's plate."""
-    return Detector(network, most_failures=MAX_TRACKLETS).newcomers(frame)
+    return [each.maps for each in Detector(network, most_failures=MAX_TRACKLETS).newcomers(frame)]
 
 
 def _sighting(frame: Frame, maps: PartMaps, plate: Plate | None) -> Sighting:

@@ -7,29 +7,31 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapewalk.arguments import Box
 from shapewalk.network.inference import PartNetwork
-from shapewalk.scene.boxes import covered
+from shapewalk.scene.boxes import overlap
 from shapewalk.scene.camera import inverse
 from shapewalk.scene.frames import Frame
 from shapewalk.scene.median_plates import LOOKAHEAD_BYTES, with_plates
 from shapewalk.scene.threads import map_in_thread, shared_map
-from shapewalk.tracking.detector import Detector
+from shapewalk.tracking.detector import SAME_PLACE, Detector
 from shapewalk.tracking.follower import MAX_MISMATCH, Follower
-from shapewalk.tracking.reading import Reading, is_apart
+from shapewalk.tracking.occlusion import Foreground
+from shapewalk.tracking.reading import Reading
 from shapewalk.tracking.tracklet import Tracklet
 
 SEARCH_GAP_S = 0.195  # Between searches for newcomers, who are then followed back in time
 HISTORY_S = 1.5  # How far back
 LOOK_AGAIN_S = 0.3  # After this long unseen, a person is only looked for with each search.
 PATIENCE_S = 2.0  # After this long, their tracklet ends. Passing behind someone takes about 1 s.
-HIDDEN_SHARE = 0.7  # Of a box. Going back in time, only the boxes of the others are known.
 MAX_TRACKLETS = 64  # At once. In a denser crowd, nobody's legs show.
 
 
 @dataclass(frozen=True, eq=False)
 class Update:
-    """Each tracklet's new readings, in order of time, and the tracklets that end at `frame`."""
+    """Each tracklet's new readings, in order of time, and the tracklets that end at `frame`.
+
+    Someone who is mostly hidden by another is followed, but has no reading.
+    """
 
     frame: Frame
     readings: dict[Tracklet, list[Reading]]
@@ -54,7 +56,7 @@ class Tracker:
         self._network, self._history_s, self._each = network, history_s, each
         self._detector, self._next_search = Detector(network), -np.inf
         self._tracklets: list[Tracklet] = []
-        self._history: deque[tuple[Frame, list[Box]]] = deque()
+        self._history: deque[tuple[Frame, list[Foreground]]] = deque()
 
     def update(self, frame: Frame) -> Update:
         """Pass each frame in turn, with its plate."""
@@ -73,13 +75,15 @@ class Tracker:
         if searching and len(self._tracklets) < MAX_TRACKLETS:
             self._next_search = frame.time + SEARCH_GAP_S
             found |= self._search(frame, found)
-        readings = {}
+        readings, taken = {}, [reading.foreground for reading in found.values()]
         for tracklet, reading in found.items():
             if tracklet.follower.unseen_s:
                 tracklet.follower.accept(reading)
-            readings[tracklet] = [*self._follow_back(tracklet, frame), reading]
+            readings[tracklet] = self._follow_back(tracklet, frame)
+            if not reading.foreground.is_hidden(taken):
+                readings[tracklet].append(reading)
             tracklet.add(reading, self._network)
-        self._history.append((frame, [reading.maps.box for reading in found.values()]))
+        self._history.append((frame, taken))
         people = {each for each in (*readings, *ended) if each.is_person}
         return Update(frame, readings, ended, people, self._history[0][0].time)
 
@@ -94,14 +98,13 @@ class Tracker:
         ]
         found: dict[Tracklet, Reading] = {}
         for _, tracklet, reading in sorted(claims, key=lambda claim: claim[0]):
-            if is_apart(reading.maps, (other.maps for other in found.values())):
+            if reading.foreground.is_apart(other.foreground for other in found.values()):
                 found[tracklet] = reading
         return found
 
     def _search(self, frame: Frame, known: dict[Tracklet, Reading]) -> dict[Tracklet, Reading]:
         """Give newcomers to the lost tracklets that they match, and new ones to the rest."""
-        people = self._detector.newcomers(frame, [reading.maps for reading in known.values()])
-        newcomers = [Reading(frame, maps, frame.plate) for maps in people]
+        newcomers = self._detector.newcomers(frame, [each.foreground for each in known.values()])
         lost = [tracklet for tracklet in self._tracklets if tracklet not in known]
         mismatches = np.array([[t.follower.mismatch(new) for new in newcomers] for t in lost])
         found = {lost[row]: newcomers[column] for row, column in matches(mismatches)}
@@ -120,10 +123,13 @@ class Tracker:
             follower.advance(past.time, inverse(later.motion))
             later = past
             look = follower.look(self._network, past)
-            if look and all(covered(look[1].maps.box, box) < HIDDEN_SHARE for box in taken):
-                follower.accept(look[1])
-                taken.append(look[1].maps.box)
-                earlier.append(look[1])
+            # Not by pixels: an earlier reading may have taken in someone who was not yet known.
+            if look and all(overlap(look[1].maps.box, other.box) < SAME_PLACE for other in taken):
+                reading = look[1]
+                follower.accept(reading)
+                taken.append(reading.foreground)
+                if not reading.foreground.is_hidden(taken):
+                    earlier.append(reading)
         return earlier[::-1]
 
 

@@ -35,7 +35,7 @@ def results(scene, tmp_path_factory):
 
 @pytest.fixture
 def captured(results, monkeypatch):
-    """Gives results whose one person has a walker's true motion, with these of its fields changed."""
+    """Gives results whose one person has a walker's true motion, less any changes to it."""
 
     def measured(walker, seconds=3.0, fps=20, **changes):
         gait = measure_motion(Motion(walker.joints(np.arange(round(seconds * fps)) / fps), fps))

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from shapewalk.workflows.study import pooling
-from shapewalk.workflows.study.estimates import difference, mean_of_subjects
+from shapewalk.workflows.study.estimates import Estimate, difference, mean_of_subjects
 from shapewalk.workflows.study.measures import CURVES_SHAPE, MEASURES, Measure
 from shapewalk.workflows.study.pooling import Pass, pool, view_of
 
@@ -81,12 +81,21 @@ def test_one_unchanged_measure_in_twenty_is_marked(passes, varying):
     assert 0.03 < np.mean(low * high > 0) < 0.065
 
 
+def group_of(values, error=0.01):
+    return mean_of_subjects([Estimate(np.array(v), np.array([error]), np.ones(1)) for v in values])
+
+
+def test_subjects_who_agree_by_chance_keep_their_errors_of_measurement():
+    low, high = group_of([[1.0], [1.0]], error=2).interval
+    assert high - low == pytest.approx(2 * 1.96 * 2 / np.sqrt(2), rel=1e-3)
+
+
 def test_group_intervals_are_students_and_welchs():
     rng = np.random.default_rng(0)
     first, then = rng.normal(0, 1, (6, 1)), rng.normal(1, 3, (9, 1))
-    one = mean_of_subjects(np.vstack([first, [np.nan]]))
+    one = group_of([*first, [np.nan]])
     expected = stats.ttest_1samp(first, 0).confidence_interval()
     assert np.ravel(one.interval) == pytest.approx(np.ravel(expected))
     expected = stats.ttest_ind(then, first, equal_var=False).confidence_interval()
-    both = difference(one, mean_of_subjects(then))
+    both = difference(one, group_of(then))
     assert np.ravel(both.interval) == pytest.approx(np.ravel(expected))

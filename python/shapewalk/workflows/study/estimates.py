@@ -1,9 +1,10 @@
 """Means and their intervals, over arrays in which NaN marks what was not measured."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 UPPER = 0.975  # Of a 95% interval.
 
@@ -40,10 +41,16 @@ def mean_and_sd(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return mean, np.sqrt(ratio(np.nansum((values - mean) ** 2, axis=0), count - 1))
 
 
-def mean_of_subjects(values: np.ndarray) -> Estimate:
-    """Student's interval. Each subject counts once, however well they were measured."""
+def mean_of_subjects(subjects: Sequence[Estimate]) -> Estimate:
+    """Student's interval. Each subject counts once, however well they were measured.
+
+    A few subjects may agree by chance, so it is never narrower than their own errors allow.
+    """
+    values, errors = np.array([(each.values, each.errors) for each in subjects]).swapaxes(0, 1)
     (mean, sd), count = mean_and_sd(values), np.isfinite(values).sum(axis=0)
-    return Estimate(mean, ratio(sd, np.sqrt(count)), count - 1)
+    measuring_sd = np.sqrt(weighted_mean(errors**2, np.isfinite(values)))
+    least_sd = measuring_sd * ndtri(UPPER) / stdtrit(count - 1, UPPER)
+    return Estimate(mean, ratio(np.maximum(sd, least_sd), np.sqrt(count)), count - 1)
 
 
 def difference(first: Estimate, then: Estimate) -> Estimate:

@@ -44,20 +44,21 @@ def of_subject(name: str, subject: Subject, levels: Sequence[str]) -> Comparison
 def of_group(name: str, members: Sequence[Comparison], levels: Sequence[str]) -> Comparison:
     """A change is the mean of the members' own, or where none has both levels, of the means."""
     at = {level: own for level in levels if (own := [m for m in members if level in m.means])}
-    values = {level: np.array([m.means[level].values for m in own]) for level, own in at.items()}
-    means = {level: mean_of_subjects(each) for level, each in values.items()}
+    each_mean = {level: [member.means[level] for member in own] for level, own in at.items()}
+    means = {level: mean_of_subjects(each) for level, each in each_mean.items()}
     changes = {}
     for level in list(at)[1:] if levels[0] in at else ():
-        paired = [member.changes[level].values for member in members if level in member.changes]
+        paired = [member.changes[level] for member in members if level in member.changes]
         changes[level] = (
-            mean_of_subjects(np.array(paired))
-            if paired
-            else difference(means[levels[0]], means[level])
+            mean_of_subjects(paired) if paired else difference(means[levels[0]], means[level])
         )
     return Comparison(
         name=name,
         means=means,
-        counts={level: np.isfinite(each).sum(axis=0) for level, each in values.items()},
+        counts={
+            level: np.isfinite([mean.values for mean in each]).sum(axis=0)
+            for level, each in each_mean.items()
+        },
         curves={
             level: weighted_mean(np.array([member.curves[level] for member in own]))
             for level, own in at.items()

@@ -65,7 +65,7 @@ class Pass:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Visit:
-    """The weighted means of the passes of one subject at one level, and the parts of their error."""
+    """The weighted means of one subject's passes at one level, and the parts of their error."""
 
     values: np.ndarray
     passes: np.ndarray

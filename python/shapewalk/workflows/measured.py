@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 from shapewalk.gait import Gait
 from shapewalk.gait.tables import SEPARATOR
 from shapewalk.io.poses import write_key_poses
+from shapewalk.io.record import damage_notes
 from shapewalk.io.results import key_poses_of, write_gait
 from shapewalk.measuring.measurement import Measurement
-from shapewalk.workflows.job import counted
+from shapewalk.workflows.job import SIDEWAYS_ADVICE, counted
 
 if TYPE_CHECKING:
     from shapewalk.view.filmstrip import Filmstrips
@@ -17,10 +18,7 @@ if TYPE_CHECKING:
 REPORT = "report.html"
 STILLS = "stills.json"  # The report's pictures, with which it is written again without the video.
 MAX_LISTED = 8  # Tracks, and corrections, in the printed summary; the files hold them all.
-NOBODY = (
-    "Nobody walks in this clip, so the tables are empty. If it was filmed on its side, give "
-    "--rotate 90 or 270."
-)
+NOBODY = f"Nobody walks in this clip, so the tables are empty. {SIDEWAYS_ADVICE}"
 
 
 def write_tables(folder: Path, measurement: Measurement) -> None:
@@ -35,7 +33,10 @@ def write_page(
     """The report. `run` is what `run.json` will hold."""
     from shapewalk.view.report import write_report  # Its libraries are slow to load.
 
-    write_report(folder / REPORT, [*measurement.gaits.values()], filmstrips, run)
+    notes = [*run["notes"], *damage_notes(run)]
+    write_report(
+        folder / REPORT, [*measurement.gaits.values()], filmstrips, {**run, "notes": notes}
+    )
 
 
 def summary_lines(measurement: Measurement) -> list[str]:

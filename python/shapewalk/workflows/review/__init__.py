@@ -1,0 +1,1 @@
+"""A page in the browser on which results are checked and corrected."""

@@ -1,20 +1,20 @@
-"""CPU time of fit_frames, detect and track beside MediaPipe Pose, on folders of scenes.
+"""CPU time of track with gait(), beside MediaPipe Pose, on folders of clips.
 
-    python bench/cpu_time.py SCENES/side SCENES/moving --peers ../peers/bin/python
+    python bench/cpu_time.py SCENES/side WALKS/oblique --peers ../peers/bin/python [--clips 1]
 
-Each contender has a process of its own, is warmed up on a second of video, and is then timed over
-whole clips: every thread's CPU time, decoding included. The lowest of the rounds counts.
+Each contender has a process of its own, is warmed up on two seconds of video, and is then timed
+over whole clips: every thread's CPU time, decoding included. The lowest of the rounds counts.
 """
 
 import argparse
-import json
 import os
 import subprocess
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 
-OURS = ("fit_frames", "detect", "track")
+OURS = ("track", "detect", "fit_frames")
 PEER = "mediapipe"
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
@@ -43,15 +43,18 @@ def our_runner(name):
     import shapewalk
 
     def run(video, end=None):
-        for _ in getattr(shapewalk, name)(video, end=end, threads=1):
-            pass
+        for found in getattr(shapewalk, name)(video, end=end, threads=1):
+            if name == "track":
+                found.gait()
 
     return run
 
 
 def measure(who, videos):
     run = mediapipe_runner() if who == PEER else our_runner(who)
-    run(videos[0], end=1)
+    if who in OURS:
+        import_module("scipy.optimize")  # Loaded only once somebody is lost
+    run(videos[0], end=2)
     start = time.process_time()
     for video in videos:
         run(video)
@@ -67,15 +70,13 @@ def measure_apart(python, who, videos):
 
 
 def table_row(folder, args):
-    scenes = {p.parent: json.loads(p.read_bytes()) for p in sorted(folder.rglob("scene.json"))}
-    scenes = dict([item for item in scenes.items() if "fps" in item[1]][: args.clips])
-    if not scenes:
-        sys.exit(f"There are no video scenes in {folder}.")
-    videos = [scene / "video.mp4" for scene in scenes]
-    frames = sum(about["frames"] for about in scenes.values())
+    from shapewalk.io.video import open_video
+
+    videos = sorted(folder.glob("*/video.mp4"))[: args.clips]
+    if not videos:
+        sys.exit(f"No folder in {folder} holds a video.mp4.")
+    frames = sum(len(open_video(video)) for video in videos)
     pythons = dict.fromkeys(args.only, sys.executable) | ({PEER: args.peers} if args.peers else {})
-    if any(about.get("handheld") for about in scenes.values()):
-        pythons.pop("fit_frames", None)  # It is for a fixed camera.
     rounds = [
         {who: measure_apart(python, who, videos) for who, python in pythons.items()}
         for _ in range(args.rounds)
@@ -95,7 +96,7 @@ def main():
     )
     parser.add_argument("folders", type=Path, nargs="+", help="a row of the table each")
     parser.add_argument("--peers", metavar="PYTHON", help="an interpreter that has MediaPipe")
-    parser.add_argument("--only", nargs="+", choices=OURS, default=OURS)
+    parser.add_argument("--only", nargs="+", choices=OURS, default=OURS[:1])
     parser.add_argument("--clips", type=int, help="the first so many of each folder")
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--measure", help=argparse.SUPPRESS)

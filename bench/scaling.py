@@ -1,6 +1,6 @@
 """How each command's time and memory grow with size, people, length, threads and workers.
 
-    python bench/scaling.py walk.mp4 [--tables sizes people length threads batch] [--minutes 10]
+    python bench/scaling.py walk.mp4 [--tables threads live] [--minutes 0.3]
 
 The clips are made from the video given, which should show one walker to a fixed camera: it is
 rescaled, tiled, and looped at 30 frames/s. Times are of whole commands, start-up included.
@@ -11,18 +11,19 @@ import argparse
 import json
 import math
 import os
+import resource
 import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 FPS = 30
-VGA, FULL_HD = (640, 480), (1920, 1080)
-SIZES = ((160, 120), VGA, (1280, 720), FULL_HD, (3840, 2160))
+VGA, HD, FULL_HD = (640, 480), (1280, 720), (1920, 1080)
+SIZES = ((160, 120), VGA, HD, FULL_HD, (3840, 2160))
 COMMANDS = ("fit", "detect", "track")
 SHAPEWALK = (sys.executable, "-c", "from shapewalk.cli.main import main; main()")
 
@@ -58,6 +59,38 @@ def make_clip(source, path, size, seconds, people):
         cv2.imwrite(str(path), picture(len(frames) // 2))
 
 
+def live_row(video):
+    """Frames come at a camera's pace, and each waits for `push`, decoding aside."""
+    os.environ |= dict.fromkeys(("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    import numpy as np
+
+    import shapewalk as sw
+    from shapewalk.io.video import open_video
+
+    tracker, clip = sw.LiveTracker(fps=FPS, keep_tracks=False), open_video(video)
+    waits_ms, delays_s, peaks_mb, start = [], [], [], time.perf_counter()
+    for frame in clip.read():
+        time.sleep(max(start + frame.time - time.perf_counter(), 0))
+        pushed = time.perf_counter()
+        steps = tracker.push(frame.image).steps
+        waits_ms.append(1000 * (time.perf_counter() - pushed))
+        delays_s += [time.perf_counter() - start - step["heel_strike"] for step in steps]
+        peaks_mb.append(peak_mb(resource.getrusage(resource.RUSAGE_SELF)))
+    return (
+        *(f"{ms:.1f}" for ms in np.percentile(waits_ms, [50, 98])),
+        f"{np.mean(np.less(waits_ms, 33)):.1%}",
+        len(delays_s),
+        f"{max(delays_s, default=math.nan):.2f}",
+        f"{peaks_mb[len(peaks_mb) // 2]:.0f}, {peaks_mb[-1]:.0f}",
+    )
+
+
+def peak_mb(usage):
+    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+
+
 @dataclass(frozen=True)
 class Cost:
     wall_s: float
@@ -91,8 +124,9 @@ class Bench:
         process.returncode = status
         if status:
             sys.exit(f"Failed: shapewalk {' '.join(map(str, arguments))}")
-        megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-        return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes, out)
+        return Cost(
+            time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak_mb(usage), out
+        )
 
     def sizes(self):
         yield f"Seconds for a {self.seconds:g} s clip on two threads: without / with the overlay."
@@ -119,18 +153,37 @@ class Bench:
         yield "Length", *COMMANDS
         still = self.run("fit", self.clip(seconds=0), "--box", "240,120,160,240")
         yield "A still", f"{still.wall_s:.1f} s, {still.peak_mb:.0f} MB", "–", "–"
-        for seconds in (s for s in (6, 60, 600) if s <= 60 * self.minutes):
+        for seconds in (6 * self.minutes, 60 * self.minutes):
             costs = [self.run(c, self.clip(seconds=seconds), "--threads", 2) for c in COMMANDS]
-            yield f"{seconds} s", *(f"{c.wall_s:.1f} s, {c.peak_mb:.0f} MB" for c in costs)
+            yield f"{seconds:g} s", *(f"{c.wall_s:.1f} s, {c.peak_mb:.0f} MB" for c in costs)
 
     def threads(self):
-        yield f"Seconds for a {4 * self.seconds:g} s clip, no overlay."
-        yield "Command", "Size", "One thread", "Two", "Speed-up", "Same results"
-        for size in (VGA, FULL_HD):
-            for command in COMMANDS:
-                arguments = command, self.clip(size, 4 * self.seconds), "--data-only", "--threads"
-                one, two = self.run(*arguments, 1), self.run(*arguments, 2)
-                yield command, f"{size[0]} × {size[1]}", *compared(one, two, one.files == two.files)
+        seconds = 60 * min(self.minutes, 1)
+        yield f"Seconds for `track` on a {seconds:g} s clip, no overlay."
+        yield "Size", "One thread", "Two", "Speed-up", "Same results", "Two processes", "Share"
+        for size in (VGA, HD):
+            arguments = "track", self.clip(size, seconds), "--data-only", "--threads"
+            one, two = self.run(*arguments, 1), self.run(*arguments, 2)
+            with ThreadPoolExecutor(2) as pool:
+                pair = [pool.submit(self.run, *arguments, 1) for _ in range(2)]
+            gain = 2 * one.wall_s / max(each.result().wall_s for each in pair)
+            cells = compared(one, two, one.files == two.files)
+            share = one.wall_s / two.wall_s / gain
+            yield f"{size[0]} × {size[1]}", *cells, f"{gain:.2f}×", f"{share:.2f}"
+
+    def live(self):
+        seconds = 60 * self.minutes
+        yield f"`LiveTracker` on one core, fed {seconds:g} s of 720p at {FPS} frames/s."
+        yield (
+            "Median ms",
+            "98th percentile",
+            "Under 33 ms",
+            "Steps",
+            "Latest, s",
+            "MB half way, end",
+        )
+        with ProcessPoolExecutor(1) as pool:
+            yield pool.submit(live_row, self.clip(HD, seconds)).result()
 
     def batch(self):
         yield f"Seconds for eight {4 * self.seconds:g} s clips at 640 × 480, with the overlay."
@@ -148,14 +201,14 @@ def compared(one, two, same):
 
 
 def main():
-    tables = ("sizes", "people", "length", "threads", "batch")
+    tables = ("sizes", "people", "length", "threads", "live", "batch")
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("video", type=Path)
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables)
     parser.add_argument("--seconds", type=float, default=5, help="of each short clip")
-    parser.add_argument("--minutes", type=float, default=1, help="of the longest clip: 1 or 10")
+    parser.add_argument("--minutes", type=float, default=1, help="of the longest clip")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args.video, Path(scratch), args.seconds, args.minutes)

@@ -1,7 +1,8 @@
 """`LiveTracker`: the engine of `track`, fed by a camera."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -11,10 +12,12 @@ import numpy as np
 from shapewalk.api.network import NetworkFile, open_network
 from shapewalk.api.stream import Numbering
 from shapewalk.errors import InputError
+from shapewalk.gait import Gait
 from shapewalk.results import Body
 from shapewalk.scene.frames import WORKING_PIXELS
 from shapewalk.scene.median_plates import MedianPlates
 from shapewalk.tracking.fits import body_of
+from shapewalk.tracking.reading import Reading
 from shapewalk.tracking.timeline import MAX_RATE, Timeline
 from shapewalk.tracking.tracker import PATIENCE_S, Tracker
 from shapewalk.tracking.tracklet import Tracklet
@@ -22,8 +25,9 @@ from shapewalk.tracking.walkers import Recorder
 from shapewalk.tracks import Track
 
 WINDOW_S = 3.0  # Of a person's latest readings, on which their steps are measured
-SETTLE_S = 0.3  # A landing this old no longer moves with later frames.
-MEASURE_GAP_S = 0.6  # With SETTLE_S, under a second
+# These three add up to under a second: the age at which a landing no longer moves with later
+# frames, the time between measurings, and the time that one is given beside the frames.
+SETTLE_S, MEASURE_GAP_S, MEASURING_S = 0.4, 0.35, 0.15
 SAME_LANDING_S = 0.15  # Two windows place one landing this near; no two steps come so close.
 HISTORY_S = 0.2  # A newcomer is followed back only this far, since the camera is waiting.
 
@@ -39,8 +43,9 @@ class LiveFrame:
 @dataclass(eq=False)
 class _Person:
     number: int
-    measured: float  # When their steps were last measured
-    last_landing: float = field(default=-np.inf)
+    measured: float  # When their steps were last sent to be measured
+    measuring: Future[Gait] | None = None
+    last_landing: float = -np.inf
 
 
 class LiveTracker:
@@ -76,7 +81,7 @@ class LiveTracker:
         self._tracks: list[Track] = []
         self._frames = self._numbered = 0
         self._latest: list[Body] = []
-        self._closed = False
+        self._pool, self._closed = ThreadPoolExecutor(1, "shapewalk"), False
         import_module("scipy.optimize")  # Now, rather than while a frame waits
 
     def push(self, frame: np.ndarray) -> LiveFrame:
@@ -92,26 +97,33 @@ class LiveTracker:
             return LiveFrame(self._latest, [])
         self._latest, steps = [], []
         for update in map(self._tracker.update, self._plates.push(numbered)):
-            for tracklet, (reading, parts) in self._recorder.add(update).items():
-                if tracklet in update.people and reading.frame is update.frame:
-                    number = self._person(tracklet, numbered.time).number
-                    self._latest.append(body_of(reading.frame, reading.maps, parts, number))
+            self._recorder.add(update)
+            self._latest = [
+                body_of(seen.frame, seen.maps, seen.parts, self._person(tracklet, seen).number)
+                for tracklet, readings in update.readings.items()
+                for seen in readings
+                if tracklet in update.people and seen.frame is update.frame and seen.parts
+            ]
             for tracklet in update.ended:
                 self._finish(tracklet)
-            steps += self._new_steps(numbered.time)
+        for tracklet in self._people:
+            steps += self._new_steps(tracklet, numbered.time)
+        if not self._keep_tracks:
+            self._recorder.keep_last(self._window, numbered.time - PATIENCE_S)
         return LiveFrame(self._latest, steps)
 
     def close(self) -> list[Track]:
         """The whole track of each person who walked, under the number that their bodies had."""
         self._closed = True
+        self._pool.shutdown(cancel_futures=True)
         for tracklet in list(self._recorder.recordings):
             self._finish(tracklet)
         return sorted(self._tracks, key=lambda track: track.number)
 
-    def _person(self, tracklet: Tracklet, now: float) -> _Person:
+    def _person(self, tracklet: Tracklet, seen: Reading) -> _Person:
         if tracklet not in self._people:
             self._numbered += 1
-            self._people[tracklet] = _Person(self._numbered, measured=now)
+            self._people[tracklet] = _Person(self._numbered, measured=seen.frame.time)
         return self._people[tracklet]
 
     def _finish(self, tracklet: Tracklet) -> None:
@@ -121,20 +133,17 @@ class LiveTracker:
         elif walk := self._recorder.finish(tracklet, person.number):
             self._tracks.append(Track(**walk._asdict()))
 
-    def _new_steps(self, now: float) -> list[dict[str, Any]]:
-        """Of whoever has waited longest: one person a frame, to spread the work."""
-        if not self._keep_tracks:
-            self._recorder.keep_last(self._window, now - PATIENCE_S)
-        waiting = [item for item in self._people.items() if now - item[1].measured >= MEASURE_GAP_S]
-        if not waiting:
-            return []
-        tracklet, person = min(waiting, key=lambda item: item[1].measured)
-        person.measured = now
-        paths = self._recorder.recent(tracklet, self._window)
-        if paths is None:
-            return []
-        track = Track(number=person.number, bodies=(), paths=paths, key_poses=())
-        first, last = person.last_landing + SAME_LANDING_S, now - SETTLE_S
-        rows = [row for row in self._gait(track).steps if first < row["heel_strike"] <= last]
-        person.last_landing = max((row["heel_strike"] for row in rows), default=person.last_landing)
+    def _new_steps(self, tracklet: Tracklet, now: float) -> list[dict[str, Any]]:
+        """Steps are measured on another thread, but collected at a set frame, so runs repeat."""
+        person, rows = self._people[tracklet], []
+        if person.measuring and now - person.measured >= MEASURING_S:
+            first, last = person.last_landing + SAME_LANDING_S, person.measured - SETTLE_S
+            steps, person.measuring = person.measuring.result().steps, None
+            rows = [row for row in steps if first < row["heel_strike"] <= last]
+            person.last_landing = rows[-1]["heel_strike"] if rows else person.last_landing
+        if now - person.measured >= MEASURE_GAP_S:
+            person.measured = now
+            if paths := self._recorder.recent(tracklet, self._window):
+                track = Track(number=person.number, bodies=(), paths=paths, key_poses=())
+                person.measuring = self._pool.submit(self._gait, track)
         return rows

@@ -76,7 +76,7 @@ def chain(steps: Iterable[np.ndarray]) -> np.ndarray:
 
 def inverse(motion: np.ndarray) -> np.ndarray:
     """The way back."""
-    return STILL if motion is STILL else np.linalg.inv(motion)
+    return STILL if motion is STILL else cv2.invert(motion)[1]
 
 
 def moved(points: np.ndarray, motion: np.ndarray) -> np.ndarray:
@@ -93,7 +93,7 @@ def rescaled(motion: np.ndarray, factor: float) -> np.ndarray:
         return motion
     shift = (factor - 1) / 2
     enlarge = np.array([[factor, 0, shift], [0, factor, shift], [0, 0, 1]])
-    return enlarge @ motion @ np.linalg.inv(enlarge)
+    return enlarge @ motion @ inverse(enlarge)
 
 
 def focal_px(focal_35mm: float, size: tuple[int, int]) -> float:

@@ -37,15 +37,19 @@ class Foreground(NamedTuple):
         return self.box[3] >= MIN_HEIGHT_PX and max(shares, default=0) < SAME_BODY
 
     def is_hidden(self, others: Iterable[Self]) -> bool:
-        """Whether more of the place where this person stands shows others than shows them."""
+        """Whether more of this person's box shows those who stand nearer than shows them."""
         x, y, width, height = self.box
+        nearer = [
+            other
+            for other in others
+            if other.box[1] + other.box[3] > y + height and overlap(self.box, other.box)
+        ]
+        if not nearer:
+            return False
         origin = np.array([x + (width - ASPECT * height) / 2, y])
         grid = origin, self.step, (round(ASPECT * height / self.step), round(height / self.step))
-        near = [other for other in others if other is not self and overlap(self.box, other.box)]
-        if not near:
-            return False
-        own, theirs = self.on(*grid), np.max([other.on(*grid) for other in near], axis=0)
-        return np.count_nonzero(theirs) > np.count_nonzero(own)
+        theirs = np.max([other.on(*grid) for other in nearer], axis=0) > 0
+        return bool(theirs.sum() > np.count_nonzero(self.on(*grid)[~theirs]))
 
     def _shared(self, other: Self) -> float:
         """The share of the smaller of two foregrounds that the other claims too."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from shapewalk.arguments import Box
 from shapewalk.network.inference import PartNetwork
+from shapewalk.network.outline import outline
 from shapewalk.network.part_maps import PartMaps
 from shapewalk.scene.boxes import overlap
 from shapewalk.scene.frames import Frame
@@ -34,6 +35,11 @@ class Reading:
     def centre(self) -> np.ndarray:
         x, y, width, height = self.maps.box
         return np.array([x + width / 2, y + height / 2])
+
+    @cached_property
+    def parts(self) -> dict[str, np.ndarray]:
+        """Each part's polygon in the displayed picture. There are none if no pixel shows them."""
+        return outline(self.frame, self.plate, self.maps)
 
     @cached_property
     def foreground(self) -> Foreground:

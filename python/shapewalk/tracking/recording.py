@@ -1,7 +1,5 @@
 """One tracklet's readings, packed small: an hour of one walker has a hundred thousand."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from shapewalk.body.anatomy import JOINTS
@@ -38,7 +36,7 @@ class Recording:
         self.outlines: list[PackedOutline] = []
         self.is_person = False
 
-    def add(self, reading: Reading, parts: Mapping[str, np.ndarray]) -> None:
+    def add(self, reading: Reading) -> None:
         frame, maps = reading.frame, reading.maps
         in_picture = (maps.joints > 0) & (maps.joints + 1 < frame.image.shape[1::-1])
         x, y = frame.displayed(np.array(maps.box[:2]) - 0.5) + 0.5
@@ -52,7 +50,7 @@ class Recording:
         }
         fields = {"near_arm": 2.0} | vars(maps) | changed
         self._rows += np.array(tuple(fields[name] for name in ROW.names or ()), ROW).tobytes()
-        self.outlines.append(PackedOutline.of(parts))
+        self.outlines.append(PackedOutline.of(reading.parts))
 
     def rows(self, last: int | None = None) -> np.ndarray:
         """A copy of all rows, or of the last so many."""

@@ -5,11 +5,12 @@ from bisect import bisect, bisect_left
 
 import numpy as np
 
-from shapewalk.scene.camera import STILL
+from shapewalk.scene.camera import STILL, inverse
 from shapewalk.scene.frames import Frame
 
 MAX_RATE = 75.0  # Frames a second that are fitted. Legs move no faster in slow motion.
 MAX_STRETCH = 30.0  # A camera that travels for minutes would stretch the first view without end.
+BOUND_EVERY = 32  # Frames
 
 
 class Timeline:
@@ -21,7 +22,7 @@ class Timeline:
         self._times = array("d")
         self._watched = array("q")  # The frames whose camera is known,
         self._to_still = array("d")  # and each one's homography to the first
-        self._latest = STILL
+        self._latest, self._moves = STILL, 0
 
     def admits(self, frame: Frame) -> bool:
         """Note any frame's time, and say whether to read it. Those between are interpolated."""
@@ -35,10 +36,12 @@ class Timeline:
     def watch(self, frame: Frame) -> None:
         """Note the camera's motion to a frame that was read."""
         if frame.motion is not STILL:
-            shown = np.diag([frame.scale, frame.scale, 1])
-            shown[:2, 2] = frame.origin
-            back = shown @ np.linalg.inv(shown @ frame.motion)
-            self._latest = self._bounded(self._latest @ back)
+            (x, y), scale = frame.origin, frame.scale
+            shown = np.array([[scale, 0, x], [0, scale, y], [0, 0, 1]])
+            self._latest = self._latest @ shown @ inverse(shown @ frame.motion)
+            self._moves += 1
+            if self._moves % BOUND_EVERY == 0:
+                self._latest = self._bounded(self._latest)
         self._watched.append(frame.index)
         self._to_still.extend(self._latest.flat)
 
@@ -57,10 +60,11 @@ class Timeline:
         start, end = max(bisect(self._watched, first) - 1, 0), bisect(self._watched, last) + 1
         entries = np.array(self._to_still[9 * start : 9 * end]).reshape(-1, 9).T
         frames, watched = np.arange(first, last + 1), self._watched[start:end]
-        return np.column_stack([np.interp(frames, watched, e) for e in entries]).reshape(-1, 3, 3)
+        each = np.column_stack([np.interp(frames, watched, e) for e in entries]).reshape(-1, 3, 3)
+        return each / np.cbrt(np.linalg.det(each))[:, None, None]
 
     def _bounded(self, homography: np.ndarray) -> np.ndarray:
-        """With a determinant of 1, and well enough conditioned to invert."""
+        """Well enough conditioned to invert."""
         (width, height), side = self.size, max(self.size)
         lens = np.array([[side, 0, width / 2], [0, side, height / 2], [0, 0, 1]])
         u, stretch, v = np.linalg.svd(np.linalg.solve(lens, homography @ lens))

@@ -4,6 +4,7 @@ import copy
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -19,7 +20,9 @@ from shapewalk.tracking.occlusion import Foreground
 from shapewalk.tracking.reading import Reading
 from shapewalk.tracking.tracklet import Tracklet
 
-SEARCH_GAP_S = 0.195  # Between searches for newcomers, who are then followed back in time
+# Between searches for newcomers, who are then followed back in time: while nobody is followed or
+# somebody is lost, and otherwise.
+SEARCH_GAP_S, CALM_SEARCH_GAP_S = 0.195, 0.395
 HISTORY_S = 1.5  # How far back
 LOOK_AGAIN_S = 0.3  # After this long unseen, a person is only looked for with each search.
 PATIENCE_S = 2.0  # After this long, their tracklet ends. Passing behind someone takes about 1 s.
@@ -40,11 +43,31 @@ class Update:
     settled: float  # No later update has a reading from before this time.
 
 
-def updates(network: PartNetwork, frames: Iterable[Frame], threads: int = 1) -> Iterator[Update]:
-    """Run a tracker through a clip. With several `threads`, it has one to itself."""
+def updates(
+    network: PartNetwork, frames: Iterable[Frame], threads: int = 1, *, outlined: bool = False
+) -> Iterator[Update]:
+    """Run a tracker through a clip. With several `threads`, it has one to itself.
+
+    If the readings are to be `outlined`, that thread starts on them whenever no frame waits for it.
+    """
+    newest: Frame | None = None
+
+    def offered() -> Iterator[Frame]:
+        nonlocal newest
+        for frame in with_plates(frames):
+            newest = frame
+            yield frame
+
+    def work(frame: Frame) -> Update:
+        update = tracker.update(frame)
+        for reading in chain.from_iterable(update.readings.values()):
+            if outlined and frame is newest:
+                _ = reading.parts
+        return update
+
     with shared_map(threads) as each:
         tracker = Tracker(network, each=each)
-        yield from map_in_thread(tracker.update, with_plates(frames), threads > 1)
+        yield from map_in_thread(work, offered(), threads > 1)
 
 
 class Tracker:
@@ -54,8 +77,9 @@ class Tracker:
         self, network: PartNetwork, *, history_s: float = HISTORY_S, each: Callable = map
     ) -> None:
         self._network, self._history_s, self._each = network, history_s, each
-        self._detector, self._next_search = Detector(network), -np.inf
+        self._detector, self._searched = Detector(network), -np.inf
         self._tracklets: list[Tracklet] = []
+        self._calm = False
         self._history: deque[tuple[Frame, list[Foreground]]] = deque()
 
     def update(self, frame: Frame) -> Update:
@@ -70,10 +94,12 @@ class Tracker:
         ended = [each for each in self._tracklets if each.follower.unseen_s > PATIENCE_S]
         self._tracklets = [each for each in self._tracklets if each not in ended]
 
-        searching = frame.time >= self._next_search
+        searching = frame.time - self._searched >= (
+            CALM_SEARCH_GAP_S if self._calm else SEARCH_GAP_S
+        )
         found = self._look_for_each(frame, searching)
         if searching and len(self._tracklets) < MAX_TRACKLETS:
-            self._next_search = frame.time + SEARCH_GAP_S
+            self._searched = frame.time
             found |= self._search(frame, found)
         readings, taken = {}, [reading.foreground for reading in found.values()]
         for tracklet, reading in found.items():
@@ -85,6 +111,7 @@ class Tracker:
             tracklet.add(reading, self._network)
         self._history.append((frame, taken))
         people = {each for each in (*readings, *ended) if each.is_person}
+        self._calm = bool(people) and people >= {*self._tracklets}
         return Update(frame, readings, ended, people, self._history[0][0].time)
 
     def _look_for_each(self, frame: Frame, searching: bool) -> dict[Tracklet, Reading]:

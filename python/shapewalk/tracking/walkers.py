@@ -9,14 +9,13 @@ import numpy as np
 from shapewalk.body.motion import both, middle
 from shapewalk.keypose.recognition import Recogniser
 from shapewalk.network.inference import PartNetwork
-from shapewalk.network.outline import outline
 from shapewalk.results import Body, JointPaths, KeyPose
 from shapewalk.scene.camera import focal_px
 from shapewalk.scene.frames import WORKING_PIXELS, Frame, FrameSource
 from shapewalk.tracking.key_poses import KeyPoses
 from shapewalk.tracking.outlines import Bodies
 from shapewalk.tracking.paths import joint_paths
-from shapewalk.tracking.reading import Reading, probability
+from shapewalk.tracking.reading import probability
 from shapewalk.tracking.recording import Recording
 from shapewalk.tracking.smoothing import nearest
 from shapewalk.tracking.timeline import Timeline, camera_shifts
@@ -50,7 +49,7 @@ def follow_walkers(
     recorder, number = Recorder(Timeline(frames.size, lens), recogniser), 1
     admitted = _admitted(frames.read(max_pixels=max_pixels), recorder.timeline)
     ended: set[Tracklet] = set()
-    for update in itertools.chain(updates(network, admitted, threads), [None]):
+    for update in itertools.chain(updates(network, admitted, threads, outlined=True), [None]):
         if update:
             recorder.add(update)
         ended.update(update.ended if update else recorder.recordings)
@@ -79,18 +78,14 @@ class Recorder:
         self.timeline, self._recogniser = timeline, recogniser or Recogniser()
         self.recordings: dict[Tracklet, Recording] = {}
 
-    def add(self, update: Update) -> dict[Tracklet, tuple[Reading, dict[str, np.ndarray]]]:
-        """Outline and keep the readings. Returns each tracklet's latest, with its parts."""
+    def add(self, update: Update) -> None:
         self.timeline.watch(update.frame)
-        latest = {}
         for tracklet, readings in update.readings.items():
             recording = self.recordings.setdefault(tracklet, Recording())
             recording.is_person = tracklet in update.people
             for reading in readings:
-                if parts := outline(reading.frame, reading.plate, reading.maps):
-                    recording.add(reading, parts)
-                    latest[tracklet] = reading, parts
-        return latest
+                if reading.parts:
+                    recording.add(reading)
 
     def recent(self, tracklet: Tracklet, count: int) -> JointPaths | None:
         """The paths of its last so many readings, if those show someone who walks."""

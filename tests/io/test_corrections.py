@@ -46,6 +46,11 @@ def test_every_kind_reads_as_any_editor_saves_it_and_is_written_back(read, encod
     assert read_corrections(tmp_path / "again.json") == corrections
 
 
+def test_capitals_and_whole_numbers_with_a_point_are_understood(read):
+    (typed,) = read('[{"do": "set_landing", "track": 1.0, "side": " Left", "near": 3}]')
+    assert str(typed) == "Removed the left landing of track 1 near 3 s"
+
+
 @pytest.mark.parametrize(
     ("entry", "why"),
     [
@@ -78,11 +83,12 @@ def test_a_bad_entry_is_named_with_its_fault(read, entry, why):
     [
         ('[{"do": "drop", "track": 2}\n {"do": "drop"}]', "not JSON at line 2, column 2"),
         ('{"do": "drop", "track": 2}', "must be a list"),
+        ("\n", "is empty"),
         ("[" * 100_000, "not JSON"),
         (json.dumps(ENTRIES[:1] * (MAX_ENTRIES + 1)), "the limit is 2,000"),
         (" " * MAX_BYTES + "[]", "over the limit"),
     ],
-    ids=["comma", "object", "deep", "many", "large"],
+    ids=["comma", "object", "empty", "deep", "many", "large"],
 )
 def test_a_bad_file_is_refused_with_the_cause(read, content, why):
     with pytest.raises(InputError, match=why):

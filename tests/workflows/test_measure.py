@@ -122,3 +122,9 @@ def test_a_rerun_stops_if_they_no_longer_fit(tracked, out, tracks, why):
     with pytest.raises(InputError, match=f"no longer fit.*entry 1 .*{why}"):
         track_into(tracked[0], Job(out=out, data_only=True), stage=lambda clip: tracks)
     assert contents(out) == before
+
+
+def test_marks_on_the_floor_do_not_fit_a_rerun_that_mirrors_the_picture(tracked, out):
+    correct(out, {"do": "set_distance", "marks": [300, 440, 650, 440], "metres": 3})
+    with pytest.raises(InputError, match=r"no longer fit.*another --mirror"):
+        track_into(tracked[0], Job(out=out, data_only=True, mirror=True), stage=lambda clip: TRACKS)

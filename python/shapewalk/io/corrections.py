@@ -31,11 +31,17 @@ def read_corrections(path: Path | None) -> list[Correction]:
         raise InputError(f"Can't read {path}: {error.strerror}.") from error
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_BYTES >> 20} MiB.")
+    if not data.strip():
+        raise InputError(f"{path} is empty; for no corrections, remove it or write [] in it.")
     try:
-        entries = json.loads(data, object_pairs_hook=_Entry) if data.strip() else []
+        entries = json.loads(data, object_pairs_hook=_Entry)
     except json.JSONDecodeError as error:
-        where = f"line {error.lineno}, column {error.colno}"
-        raise InputError(f"{path} is not JSON at {where}: {error.msg}.") from None
+        near = error.doc[max(error.pos - MAX_SHOWN // 2, 0) :][:MAX_SHOWN]
+        raise InputError(
+            f"{path} is not JSON at line {error.lineno}, column {error.colno}, near "
+            f"{' '.join(near.split())!r}: {error.msg}. JSON has no comments, no decimal commas "
+            "and no comma after a last item."
+        ) from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not JSON in UTF-8: {error}.") from None
     return parse_corrections(entries)
@@ -84,11 +90,20 @@ def _correction(number: int, entry: Any) -> Correction:
             raise ValueError(f"{_quoted(twice[0])} is given twice")
         if unknown := sorted(entry.keys() - {"do", *needed}):
             raise ValueError(f"{_quoted(unknown[0])} is unknown; expected {', '.join(needed)}")
-        given = {key: entry[key] for key in needed if entry.get(key) is not None}
+        given = {key: _plain(entry[key]) for key in needed if entry.get(key) is not None}
         check_fields(given, {k if needed[k] else f"{k}?": _FIELDS.get(k, _SECONDS) for k in needed})
         return KINDS[do](**{k: tuple(v) if type(v) is list else v for k, v in given.items()})
     except (ValueError, RecursionError) as error:
         raise CorrectionError(number, do, error) from None
+
+
+def _plain(value: Any) -> Any:
+    """`"Left"` is `"left"`, and `1.0`, as R and spreadsheets write it, is `1`."""
+    if type(value) is list:
+        return [*map(_plain, value)]
+    if type(value) is float and value.is_integer():
+        return int(value)
+    return value.strip().lower() if type(value) is str else value
 
 
 def _quoted(key: str) -> str:

@@ -117,6 +117,12 @@ class SetDistance:
 Correction = SwapSides | Drop | SetLanding | Join | SetSubject | SetDistance
 
 
+OVERRULES: dict[type, str] = {
+    SetSubject: "at",
+    SetDistance: "distance",
+}  # Options, by their names in `Setup`
+
+
 class CorrectionError(InputError):
     """An entry that is wrong in itself, or does not fit the tracks. Entries count from 1."""
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 from shapewalk.errors import InputError
 from shapewalk.gait import Gait
 from shapewalk.measuring.applying import Corrected, corrected
-from shapewalk.measuring.corrections import Correction, CorrectionError, SetLanding
+from shapewalk.measuring.corrections import OVERRULES, Correction, CorrectionError, SetLanding
 from shapewalk.measuring.subject import person_at, subject_of
 from shapewalk.tracks import Track
 
@@ -104,6 +104,10 @@ def measure(
 
     The height is the subject's. Where nobody was picked, it is that of all whom `person` names.
     """
+    overruled = {OVERRULES[type(each)] for each in corrections if type(each) in OVERRULES}
+    notes = [
+        f"A correction overrules --{name}." for name in sorted(overruled) if getattr(setup, name)
+    ]
     result, setup = with_corrections(found, setup, corrections)
 
     @cache
@@ -124,12 +128,14 @@ def measure(
     }
     unused = {"height": setup.height and not heights, "belt speed": setup.belt_speed}
     names = " and ".join(name for name, is_unused in unused.items() if is_unused)
+    if names and tracks and subject is None:
+        notes.append(WHOSE_SCALE.format(names))
     return Measurement(
         tracks=tracks,
         gaits=gaits,
         subject=subject,
         heights=heights,
-        notes=[WHOSE_SCALE.format(names)] if names and tracks and subject is None else [],
+        notes=notes,
         corrections=corrections,
         corrections_of={n: [corrections[e - 1] for e in result.entries[n]] for n in tracks},
     )

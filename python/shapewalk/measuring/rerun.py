@@ -1,6 +1,7 @@
 """Whether corrections that were made on one run's tracks still fit those of the next."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from shapewalk.measuring.applying import LANDING_REACH_S
 from shapewalk.measuring.corrections import (
     Correction,
     CorrectionError,
+    SetDistance,
     SetLanding,
     SwapSides,
     tracks_named,
@@ -32,6 +34,25 @@ def check_fit(
         for number in before.keys() & after.keys() & {*tracks_named(correction)}:
             if why := _change(correction, before[number], after[number]):
                 raise CorrectionError(entry, correction.do, f"track {number} {why} in this run")
+
+
+def check_marks(
+    corrections: Sequence[Correction],
+    earlier: Mapping[str, Any],
+    options: Mapping[str, Any],
+    now: Sequence[Track],
+) -> None:
+    """Raise a `CorrectionError` if marks on the floor were made in another first frame.
+
+    `earlier` and `options` are the two runs' options. A fixed camera's frames are all alike.
+    """
+    moves = any(not np.allclose(track.paths.to_still, np.eye(3)) for track in now)
+    names = ("rotate", "mirror", *["start"] * moves)
+    changed = [name for name in names if (earlier.get(name) or 0) != (options.get(name) or 0)]
+    for entry, correction in enumerate(corrections, 1):
+        if changed and isinstance(correction, SetDistance):
+            why = f"the marks were made with another --{changed[0]}"
+            raise CorrectionError(entry, correction.do, why)
 
 
 def _change(correction: Correction, before: JointPaths, after: JointPaths) -> str | None:

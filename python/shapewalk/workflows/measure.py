@@ -14,17 +14,14 @@ from shapewalk.io.record import FORMAT_VERSION, read_record
 from shapewalk.io.results import GAIT_TABLES, Results, is_measured_with, load_as_found
 from shapewalk.measuring.corrections import (
     CORRECTIONS,
+    OVERRULES,
     Correction,
     CorrectionError,
-    SetDistance,
-    SetSubject,
 )
 from shapewalk.measuring.measurement import Measurement, Setup, measure
 from shapewalk.workflows.batch.table import is_batch, read_clips, refresh_table
 from shapewalk.workflows.job import Outcome, counted
 from shapewalk.workflows.measured import REPORT, STILLS, summary_lines, write_page, write_tables
-
-OVERRULED_BY = {"at": SetSubject, "distance": SetDistance}
 
 
 def measure_folder(
@@ -100,10 +97,9 @@ def _measure_clip(folder: Path, given: Mapping[str, Any], reset: bool) -> Outcom
     with revision_of(folder) as revision:
         found, corrections = load_tracks(folder), read_corrections(folder / CORRECTIONS)
         for entry, correction in enumerate(corrections, 1):
-            for name in given.keys() & OVERRULED_BY.keys():
-                if isinstance(correction, OVERRULED_BY[name]):
-                    why = f"it would overrule --{name}; remove the entry, or leave the option out"
-                    raise CorrectionError(entry, correction.do, why)
+            if (name := OVERRULES.get(type(correction))) in given:
+                why = f"it would overrule --{name}; remove the entry, or leave the option out"
+                raise CorrectionError(entry, correction.do, why)
         setup = (
             Setup(person=found.setup.person, slowmo=found.setup.slowmo) if reset else found.setup
         )
@@ -122,7 +118,8 @@ def _measure_batch(folder: Path, has_options: bool) -> Outcome:
             f"{folder} is a batch, and these options are about one clip; give that clip's folder."
         )
     clips = [folder / clip.folder for clip in read_clips(folder) if clip.folder]
-    problems, measured = [], 0
+    problems: list[str] = []
+    measured = 0
     for clip in clips:
         try:
             problems += filter(None, [_measure_clip(clip, {}, reset=False).problem])

@@ -17,7 +17,7 @@ from shapewalk.io.results import CONTOURS, GAIT_TABLES, key_poses_of, load_as_fo
 from shapewalk.io.video import Clip
 from shapewalk.measuring.corrections import Correction, CorrectionError
 from shapewalk.measuring.measurement import Measurement, Setup, measure
-from shapewalk.measuring.rerun import check_fit
+from shapewalk.measuring.rerun import check_fit, check_marks
 from shapewalk.tracks import Track
 from shapewalk.view.filmstrip import Filmstrips
 from shapewalk.workflows.job import Job, Outcome
@@ -61,7 +61,7 @@ def track_into(
         setup.check_within(run.clip.size)
         stage = stage or partial(tracks_in, network=job.network, threads=job.threads)
         found = _stored_tracks(run, stage, people)
-        measurement = _measured(job.out, found, setup, corrections)
+        measurement = _measured(run, found, setup, corrections)
         run.record |= {"first_time": float(frame_times(run.clip)[0]), **measurement.record()}
         run.record |= {"batch": ticket} if ticket else {}
 
@@ -107,14 +107,16 @@ def _stored_tracks(
 
 
 def _measured(
-    folder: Path, found: Sequence[Track], setup: Setup, corrections: Sequence[Correction]
+    run: Run, found: Sequence[Track], setup: Setup, corrections: Sequence[Correction]
 ) -> Measurement:
     """With the corrections that were made to the folder's earlier run, if they still fit."""
-    earlier: Sequence[Track] = ()
+    earlier, folder = None, run.job.out
     with suppress(InputError):  # Then there is nothing to compare with.
-        earlier = load_as_found(folder).tracks if corrections else ()
+        earlier = load_as_found(folder) if corrections else None
     try:
-        check_fit(corrections, earlier, found)
+        if earlier:
+            check_fit(corrections, earlier.tracks, found)
+            check_marks(corrections, earlier.run["options"], run.record["options"], found)
         return measure(found, setup, corrections)
     except CorrectionError as error:
         raise InputError(

@@ -1,6 +1,7 @@
 """A tracker that costs nothing, for tests of what happens around it."""
 
 import os
+import time
 from dataclasses import replace
 
 from bodies import a_body, a_track
@@ -27,6 +28,7 @@ def quick_task(task):
     fate, mark = task.entry.labels.get("fate"), task.source.with_suffix(".died")
     if fate == "fatal" or (fate == "unlucky" and not mark.exists()):
         mark.touch()
+        time.sleep(1)  # dask does not restart a worker that dies before it has reported.
         os._exit(9)
     if fate == "bug":
         raise ZeroDivisionError("a bug")

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import typer.main
 from typer.testing import CliRunner
@@ -11,6 +12,9 @@ from typer.testing import CliRunner
 from footage import cut, encode, grainy, numbered_frames, save_picture
 from processes import MAIN, python, shapewalk
 from shapewalk.cli.main import app
+from shapewalk.cli.options import make_room
+from shapewalk.errors import InputError
+from shapewalk.models import shipped
 
 STAGES = ["fit", "detect", "track"]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -56,6 +60,7 @@ def test_progress_goes_to_stderr_and_the_summary_to_stdout(stage, video, tmp_pat
     assert done.returncode == 0
     assert "35 frames" in done.stdout
     assert "overlay.mp4" in done.stdout
+    assert "--rotate" in done.stdout
     assert "of 35" in done.stderr
     assert json.loads((tmp_path / "run.json").read_text())["options"]["region"] == [10, 0, 200, 200]
 
@@ -98,12 +103,28 @@ def test_a_folder_of_frames_asks_for_its_rate(tmp_path):
         "track a.mp4 --out o --threads 0",
         "track a.mp4 --out o --seed -1",
         "track a.mp4 --out o --person 0",
+        "track a.mp4 --out o --rotate 45",
+        "track a.mp4 --out o --at 1,2",
+        "track a.mp4 --out o --focal 4.2",
+        "track a.mp4 --out o --distance 1,2,1,2,5",
+        "track a.mp4 --out o --belt-speed 20",
         "detect a.mp4 --out o --preset best",
         "batch --out o",
     ],
 )
 def test_bad_usage_exits_with_2(arguments):
     assert CliRunner().invoke(app, arguments.split()).exit_code == 2
+
+
+@pytest.mark.parametrize("kind", ["shape", "skin", "templates", "relevance", "network"])
+def test_training_replaces_only_a_model_of_its_own_kind(kind, tmp_path):
+    np.savez(tmp_path / "mine.npz", data=[1])
+    other = shipped("shape" if kind == "skin" else "skin")
+    (tmp_path / "other.npz").write_bytes(other.read_bytes())
+    for name in ("mine.npz", "other.npz", ""):
+        with pytest.raises(InputError, match=f"is not a {kind} model"):
+            make_room(tmp_path / name, kind)
+    make_room(shipped(kind), kind)
 
 
 @posix_only
@@ -116,14 +137,16 @@ def test_a_disk_that_fills_gets_one_sentence_and_no_results(video, tmp_path):
 
 
 @posix_only
-@pytest.mark.parametrize("stage", STAGES)
-def test_ctrl_c_ends_a_run_with_no_traceback_and_no_results(stage, tmp_path, long_video):
+@pytest.mark.parametrize(
+    ("stage", "stop"), [*((stage, signal.SIGINT) for stage in STAGES), ("track", signal.SIGTERM)]
+)
+def test_a_signal_ends_a_run_with_no_traceback_and_no_results(stage, stop, tmp_path, long_video):
     listening = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
     arguments = stage, long_video, "--out", tmp_path, "--threads", "2"
     command = [sys.executable, "-c", f"{listening}; {MAIN}", *arguments]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr.readline().startswith("Reading")
-        process.send_signal(signal.SIGINT)
+        process.send_signal(stop)
         assert "Traceback" not in process.stderr.read()
-    assert process.returncode == 130
+    assert process.returncode == 128 + stop
     assert not list(tmp_path.iterdir())

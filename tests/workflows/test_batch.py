@@ -10,11 +10,12 @@ from distributed import Client, LocalCluster
 from footage import cut, encode, grainy, numbered_frames
 from shapewalk.errors import InputError
 from shapewalk.io.tables import new_table, read_table
-from shapewalk.workflows.batch.cluster import connected
+from shapewalk.workflows.batch.cluster import connected, run_each
 from shapewalk.workflows.batch.plan import plan
 from shapewalk.workflows.batch.running import run_batch
 from shapewalk.workflows.batch.table import read_clips
 from shapewalk.workflows.job import Job
+from shapewalk.workflows.measure import measure_folder
 from shapewalk.workflows.track_run import track_into
 from stand_ins import quick_task, walkers
 
@@ -173,6 +174,13 @@ def test_the_default_cluster_listens_only_on_loopback_and_needs_a_key():
         assert [address[:6] for address in addresses] == ["tls://"] * 2
 
 
+def test_a_batch_whose_workers_are_all_gone_stops_waiting():
+    with connected(None, 1) as client:
+        client.sync(client.cluster.workers[0].close)
+        with pytest.raises(InputError, match="Every worker died"):
+            list(run_each(client, str, [1]))
+
+
 @pytest.mark.parametrize("typed", ["walk.mp4", "walk", "WALK.MP4"])
 def test_a_row_for_one_persons_clip_never_reaches_anothers_of_that_name(job, typed):
     anna, bob = clip("anna/walk.mp4"), clip("bob/walk.mp4")
@@ -212,6 +220,29 @@ def test_a_study_reads_the_manifests_text_as_it_was_typed(batch, job):
     with new_table(job.out / "summary.csv", list(rows[0])) as table:
         table.write(rows)
     assert read_clips(job.out) == [replace(listed, clip="", sha256="")]
+
+
+def test_only_the_subjects_row_has_their_name_and_the_table_follows_corrections(batch, job):
+    def named():
+        rows = read_table(job.out / "summary.csv")
+        return cells(rows, "status", "track", "subject", "height")
+
+    clip("a.mp4", 2)
+    manifest, corrections = "video,subject,height\na.mp4,Ann,1.7\n", job.out / "a/corrections.json"
+    _, rows = batch(manifest=manifest)
+    assert named() == [("done", "1", "", ""), ("done", "2", "", "")]
+    assert rows[0]["quality"] == "check" and rows[0]["causes"]
+    corrections.write_text('[{"do": "set_subject", "track": 2}]')
+    assert "1 needed no new run" in batch(manifest=manifest)[0].summary
+    assert named() == [("done", "2", "Ann", "1.7"), ("done", "1", "", "")]
+    corrections.write_text('[{"do": "set_subject", "track": 9}]')
+    assert "9" in batch(manifest=manifest)[0].problem
+    assert named() == [("failed", "", "Ann", "")]
+    corrections.write_text('[{"do": "set_subject", "track": 1}]')
+    measure_folder(job.out / "a")
+    assert named() == [("done", "1", "Ann", "1.7"), ("done", "2", "", "")]
+    batch(manifest=manifest.replace("1.7", "1.8"))
+    assert named() == [("done", "1", "Ann", "1.8"), ("done", "2", "", "")]
 
 
 def test_a_scheduler_that_wants_keys_which_are_missing_gets_a_sentence():

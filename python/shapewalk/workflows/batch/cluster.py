@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ from shapewalk.errors import InputError
 
 try:
     import dask
-    from distributed import Client, KilledWorker, LocalCluster, as_completed
+    from distributed import Client, KilledWorker, LocalCluster, Status, as_completed
 except ImportError as error:
     raise InputError('batch needs dask: install it with pip install ".[batch]".') from error
 
@@ -19,6 +20,8 @@ Task = TypeVar("Task")
 
 CONNECT_TIMEOUT_S = 10
 GRACE_S = 0.5  # After Ctrl-C, dask would give a busy worker five seconds to end.
+POLL_S = 0.05
+GONE = (Status.closed, Status.failed)
 LOCAL_SETTINGS = {
     "distributed.scheduler.http.routes": [],  # Unlike the task ports, these ask for no key.
     "distributed.worker.http.routes": [],
@@ -77,14 +80,30 @@ def run_each(
     """Each task as it ends, with what `call` returned or a sentence on why it did not."""
     futures = {client.submit(call, task, pure=False): task for task in tasks}
     suspects = []
-    for future in as_completed(futures, loop=client.loop):
+    for future in _as_they_end(client, futures):
         if future.status == "error" and isinstance(future.exception(), KilledWorker):
             suspects.append(futures[future])
         else:
             yield futures[future], _ending(future)
     # dask blames every task that was waiting on a worker when it died, so each is tried alone.
     for task in suspects:
-        yield task, _ending(client.submit(call, task, pure=False))
+        (future,) = _as_they_end(client, [client.submit(call, task, pure=False)])
+        yield task, _ending(future)
+
+
+def _as_they_end(client: Client, futures: Iterable[Any]) -> Iterator[Any]:
+    """dask gives up a worker that dies as it starts, and would wait for ever with none left."""
+    coming = as_completed(futures, loop=client.loop)
+    while not coming.is_empty():
+        if coming.has_ready():
+            yield next(coming)
+        elif client.cluster and all(n.status in GONE for n in client.cluster.workers.values()):
+            raise InputError(
+                "Every worker died as it started, perhaps for lack of memory; run the batch "
+                "again with fewer --workers."
+            )
+        else:
+            time.sleep(POLL_S)
 
 
 async def _stop_workers(cluster: LocalCluster) -> None:

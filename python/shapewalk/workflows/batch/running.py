@@ -13,6 +13,7 @@ from shapewalk.models import read_model
 from shapewalk.workflows.batch.plan import Task, plan
 from shapewalk.workflows.batch.table import DONE, FAILED, NOT_RUN, TABLE, BatchClip, write_table
 from shapewalk.workflows.job import Job, Outcome, counted, usable_cores
+from shapewalk.workflows.measure import is_stale, measure_folder
 
 
 def track_task(task: Task) -> str | None:
@@ -73,6 +74,12 @@ def run_batch(
 
 
 def _measured_if_corrected(task: Task) -> str | None:
+    """Apply any new corrections to a clip that is done. Returns what is wrong with them."""
+    try:
+        if is_stale(task.job.out):
+            measure_folder(task.job.out, refresh=False)
+    except InputError as error:
+        return str(error)
     return None
 
 

@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from shapewalk.errors import InputError
-from shapewalk.io.folder import Revision
+from shapewalk.io.corrections import read_corrections
+from shapewalk.io.folder import CORRECTIONS, Revision
 from shapewalk.io.record import damage_notes, read_record
+from shapewalk.io.results import SUMMARY, is_measured_with
 from shapewalk.io.staging import BusyError
 from shapewalk.io.tables import new_table, read_table
+from shapewalk.workflows.job import SIDEWAYS_ADVICE
 
-TABLE = "summary.csv"  # A clip's own has the same name.
+TABLE = SUMMARY
 DONE, NOBODY, CUT_SHORT, FAILED, NOT_RUN = "done", "nobody walks", "cut short", "failed", "not run"
 CLIP_COLUMNS = ("video", "subject", "start", "end", "folder", "status", "problem")
 COLUMNS = (*CLIP_COLUMNS, "track", "height", "quality", "causes")
@@ -72,7 +75,10 @@ def write_table(path: Path, batch: Path, clips: Sequence[BatchClip]) -> dict[str
             )
         entries.append(asdict(clip))
         cells = {name: getattr(clip, name) for name in CLIP_COLUMNS} | _verdict(run)
-        remarks = [clip.problem] if clip.problem else [*run.get("notes", ()), *damage_notes(run)]
+        advice = [SIDEWAYS_ADVICE] if clip.status == NOBODY else []
+        remarks = (
+            [clip.problem] if clip.problem else [*run.get("notes", ()), *damage_notes(run), *advice]
+        )
         cells["problem"] = _FOLDERS_OF_A_PATH.sub("", " ".join(remarks))
         rows += [(clip.labels, cells | person) for person in people or [{}]]
     measures = dict.fromkeys(name for _, cells in rows for name in cells)
@@ -88,17 +94,23 @@ def write_table(path: Path, batch: Path, clips: Sequence[BatchClip]) -> dict[str
 
 def refresh_table(measured: Path) -> None:
     """Bring the table up to date, if the folder that was just measured is a clip of a batch."""
-    measured = measured.resolve()
-    if not is_batch(batch := measured.parent):
+    if not is_batch(batch := measured.resolve().parent):
         return
     with suppress(BusyError), Revision(batch, [TABLE], wait_s=REFRESH_WAIT_S) as revision:
         clips = [
-            replace(clip, status=DONE, problem="")
-            if (clip.folder, clip.status) == (measured.name, FAILED)
-            else clip
+            replace(clip, status=DONE, problem="") if _is_mended(clip, batch) else clip
             for clip in read_clips(batch)
         ]
         revision.commit(write_table(revision.staging / TABLE, batch, clips))
+
+
+def _is_mended(clip: BatchClip, batch: Path) -> bool:
+    """Whether it failed for its corrections, and has since been measured with them."""
+    if clip.status == FAILED and clip.folder:
+        with suppress(InputError):
+            folder = batch / clip.folder
+            return is_measured_with(read_record(folder), read_corrections(folder / CORRECTIONS))
+    return False
 
 
 def _if_still_there(clip: BatchClip, batch: Path) -> BatchClip:

@@ -192,7 +192,8 @@ def test_a_row_for_one_persons_clip_never_reaches_anothers_of_that_name(job, typ
 
 def test_cells_reach_their_clip_and_options_fill_the_empty_ones(job):
     Path("clips.csv").write_text("video,at,focal,rotate,mirror\na.mp4,9 8 1,26,90,no\nb.mp4\n")
-    first, second = plan([], Path("clips.csv"), replace(job, mirror=True), focal=50)
+    first, second = plan([], Path("clips.csv"), replace(job, mirror=True), focal=50, anonymise=True)
+    assert first.arguments()["anonymise"] and not first.arguments()["show_faces"]
     assert (first.arguments()["at"], first.arguments()["focal"]) == ((9, 8, 1), 26)
     assert (first.job.rotate, first.job.mirror) == (90, False)
     assert (second.arguments()["focal"], second.job.rotate, second.job.mirror) == (50, 0, True)

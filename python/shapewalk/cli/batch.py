@@ -7,6 +7,7 @@ import typer
 
 from shapewalk.cli import options
 from shapewalk.cli.progress import progress_bars
+from shapewalk.cli.track import Anonymise, ShowFaces
 from shapewalk.workflows.job import DEFAULT_SEED, Job
 
 
@@ -47,6 +48,8 @@ def batch(
     mirror: options.Mirror = False,
     network: options.Network = None,
     seed: options.Seed = DEFAULT_SEED,
+    anonymise: Anonymise = False,
+    show_faces: ShowFaces = False,
     data_only: options.DataOnly = False,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
@@ -90,6 +93,8 @@ def batch(
             focal=focal,
             distance=distance,
             belt_speed=belt_speed,
+            anonymise=anonymise,
+            show_faces=show_faces,
             scheduler=scheduler,
             workers=workers,
         )

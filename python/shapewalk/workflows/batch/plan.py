@@ -27,6 +27,7 @@ MAX_NAME_BYTES = 200  # Leaves room for a number under the usual limit of 255.
 EARLIER = "earlier"  # The folder for results whose video has since been exchanged for another.
 JOB_COLUMNS = ("start", "end", "fps", "slowmo", "rotate", "mirror")
 TRACK_COLUMNS = ("height", "at", "focal", "distance", "belt_speed")
+TRACK_FLAGS = ("anonymise", "show_faces")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,7 +44,7 @@ class Task:
     def arguments(self) -> dict[str, Any]:
         """For `track_into`, after the source and the job."""
         given = {name: getattr(self.entry, name) for name in TRACK_COLUMNS}
-        given = {name: value for name, value in given.items() if value is not None}
+        given |= {name: self.ticket[name] for name in TRACK_FLAGS}
         return {**given, "people": self.entry.person, "ticket": self.ticket}
 
     def record(self) -> dict[str, Any] | None:
@@ -86,14 +87,15 @@ class Task:
 def plan(videos: Sequence[Path], manifest: Path | None, job: Job, **defaults: Any) -> list[Task]:
     """A task for each video, or for each of its rows. With no videos, one for every row.
 
-    `defaults` stand in for the empty cells of `TRACK_COLUMNS`.
+    `defaults` stand in for the empty cells of `TRACK_COLUMNS`, or are `TRACK_FLAGS`.
     """
     clips = listed(videos, manifest)
     out, network = job.out.resolve(), job.network and job.network.resolve()
     job = replace(job, watcher=None, network=network)
     folders, state_of = _Folders(out), cache(_state)
-    shared = {"version": shapewalk.__version__, "threads": None}
-    shared["network"] = network and checksum(network)  # type: ignore[assignment]
+    shared = {name: defaults.pop(name, False) for name in TRACK_FLAGS}
+    shared |= {"version": shapewalk.__version__, "threads": None}
+    shared |= {"network": network and checksum(network)}
     names = shown_names([entry.video for entry, _ in clips])
     tasks, repeats = [], Counter[str]()
     for (entry, source), name in zip(clips, names, strict=True):

@@ -6,9 +6,9 @@
 
 #include "bindings/arrays.hpp"
 #include "core/network/cropping.hpp"
-#include "core/network/heat_maps.hpp"
 #include "core/network/network.hpp"
 #include "core/network/plate_features.hpp"
+#include "core/network/reader.hpp"
 
 namespace shapewalk {
 namespace {
@@ -27,20 +27,58 @@ Network make_network(std::tuple<int, int, int> shape, const std::vector<LayerArg
   return Network({get<0>(shape), get<1>(shape), get<2>(shape)}, std::move(layers));
 }
 
+Array<float> array_of(Extent extent) {
+  return Array<float>({extent.height, extent.width, extent.channels});
+}
+
 py::list run_network(const Network& network, Array<float> input, const std::vector<int>& wanted) {
   const std::vector<Extent>& extents = network.extents();
   require_shape(input, {extents[0].height, extents[0].width, extents[0].channels}, "input");
-  std::vector<float*> results(extents.size());
+  for (const int n : wanted)
+    require(n >= 0 && n < int(extents.size()), "wanted names a missing layer");
+  Padded padded(extents[0]);
+  padded.fill(input.data());
+  const std::vector<Padded> outputs = network.run(std::move(padded), wanted);
   py::list arrays;
   for (const int n : wanted) {
-    require(n >= 0 && n < int(results.size()) && !results[n], "wanted names a missing layer");
-    Array<float> array({extents[n].height, extents[n].width, extents[n].channels});
-    results[n] = array.mutable_data();
+    Array<float> array = array_of(extents[n]);
+    copy_out(outputs[n], array.mutable_data());
     arrays.append(array);
   }
+  return arrays;
+}
+
+Reader make_reader(std::tuple<int, int, int> shape, const std::vector<LayerArguments>& layers,
+                   std::tuple<int, int, int, int> heads, Array<float> tables, Array<float> weights,
+                   Array<float> bias) {
+  require_shape(bias, {kAny, kAny}, "bias");
+  require(bias.size() < (1 << 24), "bias is too large");
+  return Reader(make_network(shape, layers),
+                {get<0>(heads), get<1>(heads), get<2>(heads), get<3>(heads)}, values_of(tables),
+                {int(bias.shape(0)), int(bias.shape(1)), values_of(weights), values_of(bias)});
+}
+
+// The first `count` of: whole, peaks, and foreground with parts.
+py::tuple read_crop(const Reader& reader, Array<uint8_t> image, Array<uint8_t> plate, bool mirrored,
+                    int count) {
+  const Extent in = reader.extent(0), pixels = reader.extent(reader.heads().pixels);
+  require_shape(image, {in.height, in.width, 3}, "image");
+  require_shape(plate, {in.height, in.width, 4}, "plate");
+  py::list arrays;
+  const auto added = [&](bool wanted, std::vector<int> shape) -> float* {
+    if (!wanted) return nullptr;
+    Array<float> array(shape);
+    arrays.append(array);
+    return array.mutable_data();
+  };
+  const ReadingOutputs outputs{
+      added(true, {reader.extent(reader.heads().whole).channels}),
+      added(count > 1, {reader.readout().points, reader.readout().outputs}),
+      added(count > 2, {in.height, in.width}),
+      added(count > 2, {pixels.height, pixels.width, pixels.channels - kSubpixels})};
   {
     py::gil_scoped_release released;
-    network.run(input.data(), results);
+    reader.read(image.data(), plate.data(), mirrored, outputs);
   }
   return arrays;
 }
@@ -82,25 +120,20 @@ Array<float> features(Array<uint8_t> image, Array<uint8_t> plate, Array<float> t
   return result;
 }
 
-Array<float> peaks(Array<float> cells, int count) {
-  require_shape(cells, {kAny, kAny, kAny}, "cells");
-  require(cells.shape(0) >= 3 && cells.shape(1) >= 3 && cells.size() < (1 << 24) &&
-              cells.shape(2) % kChannelGroup == 0,
-          "cells has the wrong shape");
-  require(count >= 1 && count <= cells.shape(2) / 5, "count is out of range");
-  const Extent extent{int(cells.shape(0)), int(cells.shape(1)), int(cells.shape(2))};
-  return Array<float>({count, 4}, &heat_peaks(cells.data(), extent, count)[0].x);
-}
-
 }  // namespace
 
+void bind_network_training(py::module_ module);
+
 void bind_network(py::module_ module) {
+  bind_network_training(module);
   py::class_<Network>(module, "Network", py::module_local())
       .def(py::init(&make_network))
       .def("run", &run_network);
+  py::class_<Reader>(module, "Reader", py::module_local())
+      .def(py::init(&make_reader))
+      .def("read", &read_crop);
   module.def("crop", &cropped);
   module.def("plate_features", &features);
-  module.def("heat_peaks", &peaks);
 }
 
 }  // namespace shapewalk

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from contour_scenes import BACKGROUND, picture
 from shapewalk import _core
 from shapewalk.body.anatomy import PART_NAMES
-from shapewalk.network.inference import read_parts
+from shapewalk.network.inference import shipped_network
 from shapewalk.network.outline import MATTING, outline
 from shapewalk.scene.frames import Frame
 from shapewalk.scene.plate import Plate
@@ -21,7 +21,7 @@ PLATE = Plate.of(BACKGROUND)
 
 @pytest.fixture(scope="module")
 def maps():
-    return read_parts(picture().image, picture().box, PLATE)
+    return shipped_network().read(picture().image, picture().box, PLATE)
 
 
 def test_the_outline_is_closer_to_the_truth_than_the_networks_own(maps):

@@ -1,6 +1,7 @@
 // Convolution by its definition, in tiles whose sums stay in registers.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -43,6 +44,31 @@ struct Activations {
 
   float* at(int y, int x) const { return first + y * row + x * extent.channels; }
 };
+
+// Activations with a border of zeros, so that no loop tests for the edge.
+struct Padded : Activations {
+  Padded() = default;
+  explicit Padded(Extent e) : values(size_t(e.height + 2) * (e.width + 2) * e.channels) {
+    extent = e, row = (e.width + 2) * e.channels, first = values.data() + row + e.channels;
+    std::fill_n(at(-1, -1), row + e.channels, 0.f);
+    for (int y = 0; y < e.height; ++y) std::fill_n(at(y, e.width), 2 * e.channels, 0.f);
+    std::fill_n(at(e.height, -1), row, 0.f);
+  }
+
+  void fill(const float* unpadded) const {
+    const size_t length = size_t(extent.width) * extent.channels;
+    for (int y = 0; y < extent.height; ++y) std::copy_n(unpadded + y * length, length, at(y, 0));
+  }
+
+  AlignedFloats values;
+};
+
+// Copies the pixels, without any border.
+inline void copy_out(Activations from, float* unpadded) {
+  const size_t length = size_t(from.extent.width) * from.extent.channels;
+  for (int y = 0; y < from.extent.height; ++y)
+    std::copy_n(from.at(y, 0), length, unpadded + y * length);
+}
 
 struct Filter {
   int kernel, stride;

@@ -11,20 +11,7 @@ namespace {
 
 using Floats = xsimd::batch<float>;
 
-// Activations with a border of zeros, so that no loop tests for the edge.
-struct Padded : Activations {
-  Padded() = default;
-  explicit Padded(Extent e) : values(size_t(e.height + 2) * (e.width + 2) * e.channels) {
-    extent = e, row = (e.width + 2) * e.channels, first = values.data() + row + e.channels;
-    std::fill_n(at(-1, -1), row + e.channels, 0.f);
-    for (int y = 0; y < e.height; ++y) std::fill_n(at(y, e.width), 2 * e.channels, 0.f);
-    std::fill_n(at(e.height, -1), row, 0.f);
-  }
-
-  AlignedFloats values;
-};
-
-// out = base + `added`, which is as large as base or half as large.
+// out = base + `added`, which is as large as base or half as large. `out` may be either.
 void add_onto(Activations base, Activations added, Activations out) {
   const int shift = added.extent.width != base.extent.width;
   for (int y = 0; y < base.extent.height; ++y) {
@@ -42,18 +29,6 @@ Extent convolved(Extent in, const Layer& layer) {
   return {in.height / layer.stride, in.width / layer.stride, layer.outputs};
 }
 
-Padded output_of(const Layer& layer, const std::vector<Padded>& earlier) {
-  const Activations in = earlier[layer.source];
-  Padded result(convolved(in.extent, layer));
-  (suits_winograd(layer.kernel, layer.stride, in.extent) ? convolve_winograd : convolve)(
-      {layer.kernel, layer.stride, layer.rectified, layer.weights.data(), layer.bias.data()}, in,
-      result);
-  if (layer.onto < 0) return result;
-  Padded sum(earlier[layer.onto].extent);
-  add_onto(earlier[layer.onto], result, sum);
-  return sum;
-}
-
 void check(bool holds, const char* message) {
   if (!holds) throw std::invalid_argument(message);
 }
@@ -61,7 +36,7 @@ void check(bool holds, const char* message) {
 }  // namespace
 
 Network::Network(Extent input, std::vector<Layer> layers)
-    : layers_(std::move(layers)), extents_{input}, last_uses_{0} {
+    : layers_(std::move(layers)), extents_{input} {
   const auto modest = [](int size) { return size >= 1 && size <= 1024; };
   check(modest(input.height) && modest(input.width) && modest(input.channels), "bad input size");
   for (Layer& layer : layers_) {
@@ -83,10 +58,7 @@ Network::Network(Extent input, std::vector<Layer> layers)
                 base.channels == out.channels,
             "a layer does not fit the one that it is added to");
       out = base;
-      last_uses_[layer.onto] = known;
     }
-    last_uses_[layer.source] = known;
-    last_uses_.push_back(known);
     extents_.push_back(out);
     if (suits_winograd(layer.kernel, layer.stride, in)) {
       layer.weights = winograd_weights(layer.weights);
@@ -94,21 +66,44 @@ Network::Network(Extent input, std::vector<Layer> layers)
   }
 }
 
-void Network::run(const float* input, const std::vector<float*>& results) const {
-  std::vector<Padded> outputs;
-  for (size_t n = 0; n < extents_.size(); ++n) {
-    outputs.push_back(n ? output_of(layers_[n - 1], outputs) : Padded(extents_[0]));
-    const Activations out = outputs[n];
-    const size_t row = size_t(out.extent.width) * out.extent.channels;
-    for (int y = 0; y < out.extent.height; ++y) {
-      if (n == 0) std::copy_n(input + y * row, row, out.at(y, 0));
-      if (results[n]) std::copy_n(out.at(y, 0), row, results[n] + y * row);
-    }
-    // What is freed now is still in the cache when the next layer takes it.
-    for (size_t k = 0; k <= n; ++k) {
-      if (last_uses_[k] == n) outputs[k] = {};
+std::vector<Padded> Network::run(Padded input, std::span<const int> wanted) const {
+  std::vector<int> uses(extents_.size());
+  for (const int n : wanted) ++uses[n];
+  for (size_t n = layers_.size(); n > 0; --n) {
+    if (!uses[n]) continue;
+    ++uses[layers_[n - 1].source];
+    if (layers_[n - 1].onto >= 0) ++uses[layers_[n - 1].onto];
+  }
+  std::vector<Padded> outputs(extents_.size());
+  outputs[0] = std::move(input);
+  // What is freed now is still in the cache when the next layer takes it.
+  const auto release = [&](int n) {
+    if (!--uses[n]) outputs[n] = {};
+  };
+  for (size_t n = 1; n < outputs.size(); ++n) {
+    if (!uses[n]) continue;
+    const Layer& layer = layers_[n - 1];
+    const Activations in = outputs[layer.source];
+    Padded result(convolved(in.extent, layer));
+    (suits_winograd(layer.kernel, layer.stride, in.extent) ? convolve_winograd : convolve)(
+        {layer.kernel, layer.stride, layer.rectified, layer.weights.data(), layer.bias.data()}, in,
+        result);
+    release(layer.source);
+    const Activations added = result;
+    if (layer.onto >= 0) {
+      const Activations base = outputs[layer.onto];
+      if (base.extent.width == added.extent.width) {
+        outputs[n] = std::move(result);
+      } else {
+        outputs[n] = uses[layer.onto] == 1 ? std::move(outputs[layer.onto]) : Padded(base.extent);
+      }
+      add_onto(base, added, outputs[n]);
+      release(layer.onto);
+    } else {
+      outputs[n] = std::move(result);
     }
   }
+  return outputs;
 }
 
 }  // namespace shapewalk

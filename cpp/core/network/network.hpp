@@ -26,14 +26,12 @@ class Network {
 
   const std::vector<Extent>& extents() const { return extents_; }
 
-  // Arrays are height x width x channels. Output n is copied to `results[n]` unless that is null.
-  void run(const float* input, const std::vector<float*>& results) const;
+  // Runs only the layers that lead to the `wanted` outputs, and keeps only those.
+  std::vector<Padded> run(Padded input, std::span<const int> wanted) const;
 
  private:
-  std::vector<Layer> layers_;  // With Winograd's weights wherever they suit
-  // These are of the input, then of each layer's output.
-  std::vector<Extent> extents_;
-  std::vector<size_t> last_uses_;
+  std::vector<Layer> layers_;    // With Winograd's weights wherever they suit
+  std::vector<Extent> extents_;  // Of the input, then of each layer's output
 };
 
 }  // namespace shapewalk

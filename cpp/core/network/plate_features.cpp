@@ -6,9 +6,10 @@
 namespace shapewalk {
 
 void plate_features(const uint8_t* image, const uint8_t* plate, size_t pixels,
-                    const float (*tables)[256], float* features) {
+                    const float (*tables)[256], float* features, bool backwards) {
   constexpr int kGreyShares[] = {3735, 19235, 9798};  // Rec. 601's, of 2^15
-  for (; pixels--; image += 3, plate += 4, features += kPlateFeatures) {
+  for (; pixels--;
+       image += 3, plate += 4, features += backwards ? -kPlateFeatures : kPlateFeatures) {
     const int known = -(plate[3] > 250);
     int grey = 1 << 14;
     for (int c = 0; c < 3; ++c) {

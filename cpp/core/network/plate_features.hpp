@@ -12,6 +12,6 @@ constexpr int kPlateFeatures = 8;
 // about 128, the grey of the differences' sizes, and 255 where the plate is known. Where it is not,
 // there is no difference. Feature n's level is looked up in row n of `tables`.
 void plate_features(const uint8_t* image, const uint8_t* plate, size_t pixels,
-                    const float (*tables)[256], float* features);
+                    const float (*tables)[256], float* features, bool backwards = false);
 
 }  // namespace shapewalk

@@ -35,6 +35,19 @@ XSIMD_INLINE std::array<Floats, kTile> of_products(const std::array<Floats, kSpa
           xsimd::fma(Floats(8.f), d, b + m[5])};
 }
 
+// Gradients go back through the transposes of those.
+std::array<double, 3> to_weights(const std::array<double, kSpan>& u) {
+  const double inner = u[1] + u[2], outer = u[3] + u[4];
+  return {u[0] / 4 - inner / 6 + outer / 24, (u[2] - u[1]) / 6 + (u[3] - u[4]) / 12,
+          (outer - inner) / 6 + u[5]};
+}
+
+XSIMD_INLINE std::array<Floats, kSpan> to_products(const std::array<Floats, kTile>& y) {
+  const Floats four(4.f), a = y[0] + y[2], b = y[1] + y[3];
+  const Floats c = xsimd::fma(four, y[2], y[0]), d = 2.f * xsimd::fma(four, y[3], y[1]);
+  return {y[0], a + b, a - b, c + d, c - d, y[3]};
+}
+
 // Transforms the square that `load(y, x)` gives along both its sides, into `store(y, x, value)`.
 template <class T, size_t In, size_t Out, std::array<T, Out> (*transform)(const std::array<T, In>&)>
 XSIMD_INLINE void both_ways(auto load, auto store) {
@@ -72,11 +85,12 @@ struct Block {
   AlignedFloats values;
 };
 
+template <size_t In = kSpan, auto transform = of_inputs>
 void transform_tile(const float* corner, ptrdiff_t row, const Block& block, int tile) {
   const ptrdiff_t channels = block.channels, point = block.point;
   float* into = block.values.data() + tile * channels;
   for (int c = 0; c < channels; c += kLanes) {
-    both_ways<Floats, kSpan, kSpan, of_inputs>(
+    both_ways<Floats, In, kSpan, transform>(
         [=](int y, int x) { return Floats::load_unaligned(corner + y * row + x * channels + c); },
         [=](int y, int x, Floats v) { v.store_unaligned(into + (y * kSpan + x) * point + c); });
   }
@@ -94,6 +108,31 @@ void restore_tile(const Filter& filter, const Block& block, int tile, float* cor
         [=](int y, int x, Floats v) {
           xsimd::max(v + bias, least).store_unaligned(corner + y * row + x * channels + c);
         });
+  }
+}
+
+// Adds to `sums`, which is inputs x outputs, the outer product of each tile's two pixels.
+void add_products(Activations inputs, Activations products, int tiles, float* sums) {
+  constexpr int kRows = kLanes / 2, kVectors = kChannelGroup / kLanes;
+  const int width = inputs.extent.channels, outputs = products.extent.channels;
+  for (int i = 0; i < width; i += kRows) {
+    for (int o = 0; o < outputs; o += kChannelGroup) {
+      Floats sum[kRows][kVectors];
+      const auto each = [&](auto act) {
+#pragma GCC unroll 32
+        for (int n = 0; n < kRows * kVectors; ++n) {
+          act(sum[n / kVectors][n % kVectors], i + n / kVectors, o + n % kVectors * kLanes);
+        }
+      };
+      each([&](Floats& s, int r, int c) { s = Floats::load_unaligned(sums + r * outputs + c); });
+      for (int t = 0; t < tiles; ++t) {
+        const float *a = inputs.first + t * width, *b = products.first + t * outputs;
+        each([&](Floats& s, int r, int c) {
+          s = xsimd::fma(Floats(a[r]), Floats::load_unaligned(b + c), s);
+        });
+      }
+      each([&](Floats& s, int r, int c) { s.store_unaligned(sums + r * outputs + c); });
+    }
   }
 }
 
@@ -135,6 +174,37 @@ void convolve_winograd(const Filter& filter, Activations in, Activations out) {
       restore_tile(filter, products, n - first, out.at(n / across * kTile, n % across * kTile),
                    out.row);
     }
+  }
+}
+
+WeightGradient::WeightGradient(int inputs, int outputs)
+    : sums_(size_t(kSpan * kSpan) * inputs * outputs) {
+  std::fill_n(sums_.data(), sums_.size(), 0.f);
+}
+
+void WeightGradient::add(Activations in, Activations out_gradient) {
+  const Block inputs(in.extent.channels), products(out_gradient.extent.channels);
+  const int across = in.extent.width / kTile, tiles = across * in.extent.height / kTile;
+  const size_t pairs = sums_.size() / (kSpan * kSpan);
+  for (int first = 0; first < tiles; first += kBlock) {
+    const int count = std::min(kBlock, tiles - first);
+    for (int n = 0; n < count; ++n) {
+      const int y = (first + n) / across * kTile, x = (first + n) % across * kTile;
+      transform_tile(in.at(y - 1, x - 1), in.row, inputs, n);
+      transform_tile<kTile, to_products>(out_gradient.at(y, x), out_gradient.row, products, n);
+    }
+    for (int n = 0; n < kSpan * kSpan; ++n) {
+      add_products(inputs.of_point(n), products.of_point(n), count, sums_.data() + n * pairs);
+    }
+  }
+}
+
+void WeightGradient::write(float* gradient) const {
+  const size_t pairs = sums_.size() / (kSpan * kSpan);
+  for (size_t n = 0; n < pairs; ++n) {
+    both_ways<double, kSpan, 3, to_weights>(
+        [&](int y, int x) { return sums_.data()[(kSpan * y + x) * pairs + n]; },
+        [&](int y, int x, double v) { gradient[(3 * y + x) * pairs + n] = float(v); });
   }
 }
 

@@ -13,4 +13,15 @@ AlignedFloats winograd_weights(const AlignedFloats& weights);
 // As `convolve`, for a filter that has such weights and a bias.
 void convolve_winograd(const Filter& filter, Activations in, Activations out);
 
+// For training: sums the gradient of the weights over pictures.
+class WeightGradient {
+ public:
+  WeightGradient(int inputs, int outputs);
+  void add(Activations in, Activations out_gradient);
+  void write(float* gradient) const;  // 3 x 3 x inputs x outputs
+
+ private:
+  AlignedFloats sums_;  // Of Winograd's weights
+};
+
 }  // namespace shapewalk

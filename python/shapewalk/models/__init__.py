@@ -11,7 +11,7 @@ import numpy as np
 
 from shapewalk.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 2**29  # Unpacked. Hundreds of times any shipped model.
 
 

@@ -11,39 +11,42 @@ import numpy as np
 from shapewalk import _core
 from shapewalk.arguments import Box
 from shapewalk.errors import InputError
-from shapewalk.models import read_model, shipped
+from shapewalk.models import shipped
 from shapewalk.network import layout
-from shapewalk.network.layout import CELL_PX, CROP_SIZE, JOINT_COUNT
+from shapewalk.network.layout import ARMS, CELL_PX, CROP_SIZE, LEGS
+from shapewalk.network.limbs import is_crossed, named_by_heading, near_first
+from shapewalk.network.merging import merged, pooled
 from shapewalk.network.part_maps import PartMaps
+from shapewalk.network.weights import Weights, read_weights
 from shapewalk.scene.plate import Plate, crop
 
+HEAD_RADIUS = 0.062  # Of a person's height: from the joint `head` to the crown.
+LAPLACE_SD = math.sqrt(2)  # Of a scale of 1
 _CENTRE = (np.array(CROP_SIZE) - 1) / 2
 _NO_PLATE = np.zeros((*CROP_SIZE[::-1], 4), np.uint8)
-_COLUMNS, _ROWS = layout.CROP_WIDTH // CELL_PX, layout.CROP_HEIGHT // CELL_PX
-HEAD_RADIUS = 0.062  # Of a person's height: from the joint `head` to the crown.
+_WHOLE, _JOINTS, _EVERYTHING = 1, 2, 3  # How much of the network to run
+_DEPTH, _DEPTH_SPREAD, _GROUNDED, _NEARNESS = range(4, 8)  # Columns of the readout
+_HEAT_CHANNELS = 32  # The core takes channels sixteen at a time.
+_LEGS, _ANKLES = LEGS.joints.ravel(), LEGS.joints[:, 2]
 
 
 class PartNetwork:
     """Any number of threads may share one."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        arrays, names = read_model(path, "network"), ["input", *layout.LAYERS]
-        layers = [
-            (
-                names.index(layer.source),
-                names.index(layer.onto) if layer.onto else -1,
-                layer.stride,
-                layer.rectified,
-                arrays[f"{name}_weights"],
-                arrays[f"{name}_bias"],
-            )
-            for name, layer in layout.LAYERS.items()
-        ]
+        weights = read_weights(path)
+        self.reads_legs = weights.reads_legs
         try:
-            self._network = _core.network.Network((*CROP_SIZE[::-1], layout.INPUTS), layers)
-        except (TypeError, ValueError) as error:
+            self._reader = _reader(weights)
+        except InputError:
+            raise
+        except (LookupError, TypeError, ValueError) as error:
             raise InputError(f"{path} is damaged: its layers do not fit together.") from error
-        self._heads = [names.index(head) for head in layout.HEADS]
+
+    def person(self, image: np.ndarray, box: Box, plate: Plate | None = None) -> float:
+        """The `person` of `read` alone, in under half the time."""
+        (whole,) = self._run(image, plate, *_place(box), False, _WHOLE)
+        return float(whole[layout.PERSON])
 
     def read(
         self,
@@ -58,53 +61,88 @@ class PartNetwork:
         `image` is BGR, and so is `plate` if it is a picture of the empty scene. With `mirrored` the
         network sees the mirror image: the answer means the same, and its errors differ.
         """
-        x, y, width, height = box
-        step = height / layout.PERSON_PX
-        origin = np.array([x + (width - 1) / 2, y + (height - 1) / 2]) - step * _CENTRE
-        if isinstance(plate, np.ndarray):
-            plate = Plate.of(plate)
-        behind = _NO_PLATE if plate is None else plate.piece(origin, step, CROP_SIZE)
-        piece = crop(image, origin, step, CROP_SIZE)
-        if mirrored:
-            piece, behind = cv2.flip(piece, 1), cv2.flip(behind, 1)
-        pixels, cells, whole = self._network.run(layout.network_input(piece, behind), self._heads)
-
-        pairs = pixels.view(np.uint64)[..., :2]  # Each row of a cell's 2 × 2, moved as one number
-        foreground = pairs.swapaxes(1, 2).copy().view(np.float32).reshape(CROP_SIZE[::-1])
-        peaks = _core.network.heat_peaks(cells, JOINT_COUNT).astype(float) * CELL_PX
-        joints, joint_sd = peaks[:, :2] + (CELL_PX - 1) / 2, peaks[:, 2:]
-        whole = whole.mean(axis=(0, 1), dtype=float)
-        near_leg = float(whole[layout.NEAR_LEG]) + _nearness(cells[..., layout.NEARNESS], joints)
-        parts = pixels[..., 4:]
-        if mirrored:
-            foreground, parts = cv2.flip(foreground, 1), parts[:, ::-1]
-            joints[:, 0] = layout.CROP_WIDTH - 1 - joints[:, 0]
-            whole[[layout.FACING, layout.HEADING.start]] *= -1
-        left, top, right, bottom = _extent(foreground, joints)
-        maps = PartMaps(
-            origin=origin,
-            step=step,
-            foreground=foreground,
-            parts=parts,
-            joints=joints * step + origin,
-            joint_sd=joint_sd * step,
-            seen=0.5 + 0.5 * np.tanh(whole[layout.SEEN] / 2),
-            depths=np.zeros(JOINT_COUNT),
-            depth_sd=np.ones(JOINT_COUNT),
-            contacts=np.zeros(2),
-            box=(
-                float(left * step + origin[0] + 0.5),
-                float(top * step + origin[1] + 0.5),
-                (right - left) * step,
-                (bottom - top) * step,
-            ),
-            person=float(whole[layout.PERSON]),
-            near_leg=near_leg,
-            heading=math.degrees(math.atan2(*whole[layout.HEADING][::-1])) % 360,
-            facing=float(whole[layout.FACING]),
-            mirrored=mirrored,
+        origin, step = _place(box)
+        plate = Plate.of(plate) if isinstance(plate, np.ndarray) else plate
+        whole, peaks, foreground, parts = self._run(
+            image, plate, origin, step, mirrored, _EVERYTHING
         )
-        return _near_leg_first(maps)
+        whole, peaks = whole.astype(float), peaks.astype(float)
+        joints, joint_sd = _in_crop(peaks, mirrored)
+        cos, sin = abs(whole[layout.HEADING])
+        facing, away = float(whole[layout.FACING]) * (1 - 2 * mirrored), float(whole[layout.AWAY])
+        heading = (
+            math.degrees(math.atan2(math.copysign(sin, away), math.copysign(cos, facing))) % 360
+        )
+
+        def near(limbs: layout.Limbs) -> float:
+            first, second = peaks[limbs.joints[:, 1:3], _NEARNESS].sum(axis=1)
+            start, end = joints[limbs.joints[:, 0], 0] / layout.PERSON_PX
+            nearer = float(whole[limbs.near] + (first - second) / 4)
+            return named_by_heading(heading, facing, away, nearer, end - start)
+
+        left, top, right, bottom = _extent(foreground, joints)
+        x, y = (np.array([left, top]) * step + origin + 0.5).tolist()
+        return near_first(
+            PartMaps(
+                origin=origin,
+                step=step,
+                foreground=foreground,
+                parts=parts,
+                joints=joints * step + origin,
+                joint_sd=joint_sd * step,
+                seen=0.5 + 0.5 * np.tanh(whole[layout.SEEN] / 2),
+                depths=layout.DEPTH_UNIT * peaks[:, _DEPTH],
+                depth_sd=layout.DEPTH_UNIT
+                * LAPLACE_SD
+                * np.exp(peaks[:, _DEPTH_SPREAD].clip(-4, 2)),
+                contacts=whole[layout.CONTACT] + peaks[_ANKLES, _GROUNDED],
+                box=(x, y, (right - left) * step, (bottom - top) * step),
+                person=float(whole[layout.PERSON]),
+                near_leg=near(LEGS),
+                near_arm=near(ARMS),
+                heading=heading,
+                facing=facing,
+                mirrored=mirrored,
+            )
+        )
+
+    def read_again(self, image: np.ndarray, maps: PartMaps, plate: Plate | None) -> PartMaps:
+        """The mean of a reading and of another of the same crop, seen the other way round."""
+        x, y = maps.origin + maps.step * _CENTRE + 0.5
+        height = maps.step * layout.PERSON_PX
+        box = (x, y - height / 2, 0, height)
+        return merged([maps, self.read(image, box, plate, mirrored=not maps.mirrored)])
+
+    def read_legs(
+        self, image: np.ndarray, maps: PartMaps, plate: Plate | None, *, mirrored: bool = False
+    ) -> PartMaps:
+        """A reading of the same image, with its legs' joints bettered from a closer crop."""
+        if not self.reads_legs:
+            return maps
+        middle, zoom = layout.leg_crop(maps.joints[_LEGS], maps.box[3])
+        step = maps.box[3] / layout.PERSON_PX / zoom
+        origin = middle - step * _CENTRE
+        peaks = self._run(image, plate, origin, step, mirrored, _JOINTS)[1].astype(float)
+        close, close_sd = _in_crop(peaks, mirrored)
+        close, close_sd = close * step + origin, close_sd * step
+        order = LEGS.joints[::-1].ravel() if is_crossed(maps.joints, close, LEGS) else _LEGS
+        joints, joint_sd = maps.joints.copy(), maps.joint_sd.copy()
+        joints[_LEGS], joint_sd[_LEGS] = pooled(
+            np.array([joints[_LEGS], close[order]]), np.array([joint_sd[_LEGS], close_sd[order]])
+        )
+        return replace(maps, joints=joints, joint_sd=joint_sd)
+
+    def _run(
+        self,
+        image: np.ndarray,
+        plate: Plate | None,
+        origin: np.ndarray,
+        step: float,
+        mirrored: bool,
+        count: int,
+    ) -> tuple[np.ndarray, ...]:
+        behind = _NO_PLATE if plate is None else plate.piece(origin, step, CROP_SIZE)
+        return self._reader.read(crop(image, origin, step, CROP_SIZE), behind, mirrored, count)
 
 
 @cache
@@ -112,64 +150,46 @@ def shipped_network() -> PartNetwork:
     return PartNetwork(shipped("network"))
 
 
-def read_parts(
-    image: np.ndarray,
-    box: Box,
-    plate: Plate | np.ndarray | None = None,
-    *,
-    mirrored: bool = False,
-) -> PartMaps:
-    """`PartNetwork.read`, with the shipped weights."""
-    return shipped_network().read(image, box, plate, mirrored=mirrored)
-
-
-def read_again_mirrored(image: np.ndarray, maps: PartMaps, plate: Plate | None) -> PartMaps:
-    """The mean of a reading and of another of the same crop, seen the other way round."""
-    x, y = maps.origin + maps.step * _CENTRE + 0.5
-    height = maps.step * layout.PERSON_PX
-    other = read_parts(image, (x, y - height / 2, 0, height), plate, mirrored=not maps.mirrored)
-    crossed = abs(maps.joints - other.joints[layout.JOINTS_EXCHANGED]).sum()
-    if crossed < abs(maps.joints - other.joints).sum():
-        other = _legs_exchanged(other)
-    # Two readings of a joint may be on different limbs, so the surer counts for much more.
-    weights = np.array([maps.joint_sd, other.joint_sd]).prod(axis=2, keepdims=True) ** -2.0
-    share, gap = weights[1] / weights.sum(axis=0), other.joints - maps.joints
-    variance = (1 - share) * maps.joint_sd**2 + share * other.joint_sd**2
-    return _near_leg_first(
-        replace(
-            maps,
-            foreground=(maps.foreground + other.foreground) / 2,
-            parts=(maps.parts + other.parts) / 2,
-            joints=maps.joints + share * gap,
-            joint_sd=np.sqrt(variance + share * (1 - share) * gap**2),
-            near_leg=(maps.near_leg + other.near_leg) / 2,
+def _reader(weights: Weights) -> _core.network.Reader:
+    """Of the layer "joints", the core works out only the heat everywhere."""
+    arrays, names = weights.arrays, ["input", *weights.layers]
+    joint_weights, joint_bias = arrays["joints_weights"], arrays["joints_bias"]
+    sizes = len(arrays["pixels_bias"]), len(arrays["whole_bias"]), joint_weights.shape[:2]
+    if sizes != (layout.LAYERS["pixels"].outputs, layout.LAYERS["whole"].outputs, (1, 1)):
+        raise ValueError("a head has the wrong size")
+    layers = []
+    for name, layer in weights.layers.items():
+        given = arrays[f"{name}_weights"], arrays[f"{name}_bias"]
+        if not all(np.isfinite(each).all() for each in given):
+            raise ValueError("a weight is not a number")
+        kept = slice(_HEAT_CHANNELS if name == "joints" else None)
+        source, onto = names.index(layer.source), names.index(layer.onto) if layer.onto else -1
+        layers.append(
+            (source, onto, layer.stride, layer.rectified, given[0][..., kept], given[1][kept])
         )
+    return _core.network.Reader(
+        (*CROP_SIZE[::-1], layout.INPUTS),
+        layers,
+        tuple(map(names.index, ("pixels", weights.layers["joints"].source, "joints", "whole"))),
+        layout.INPUT_TABLES,
+        joint_weights[0, 0][:, layout.READOUT].swapaxes(0, 1),
+        joint_bias[layout.READOUT],
     )
 
 
-def _near_leg_first(maps: PartMaps) -> PartMaps:
-    return maps if maps.near_leg >= 0 else _legs_exchanged(maps)
+def _place(box: Box) -> tuple[np.ndarray, float]:
+    """The origin and step of the crop around a box."""
+    x, y, width, height = box
+    step = height / layout.PERSON_PX
+    return np.array([x + (width - 1) / 2, y + (height - 1) / 2]) - step * _CENTRE, step
 
 
-def _legs_exchanged(maps: PartMaps) -> PartMaps:
-    order = layout.JOINTS_EXCHANGED
-    return replace(
-        maps,
-        parts=maps.parts.take(layout.PARTS_EXCHANGED, axis=2),
-        joints=maps.joints[order],
-        joint_sd=maps.joint_sd[order],
-        seen=maps.seen[order],
-        near_leg=-maps.near_leg,
-    )
-
-
-def _nearness(log_odds: np.ndarray, joints: np.ndarray) -> float:
-    """How much nearer the first leg's knee and ankle look than the second's."""
-    knee, ankle, other_knee, other_ankle = (
-        log_odds.item(int(min(max(y, 0), _ROWS - 1)), int(min(max(x, 0), _COLUMNS - 1)))
-        for x, y in (joints[layout.KNEES_AND_ANKLES] / CELL_PX).tolist()
-    )
-    return (knee + ankle - other_knee - other_ankle) / 4
+def _in_crop(peaks: np.ndarray, mirrored: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The joints and their standard deviations, in pixels of the crop as it was cut."""
+    joints = CELL_PX * peaks[:, :2] + (CELL_PX - 1) / 2
+    if mirrored:
+        joints[:, 0] = layout.CROP_WIDTH - 1 - joints[:, 0]
+    return joints, CELL_PX * peaks[:, 2:4]
 
 
 def _extent(foreground: np.ndarray, joints: np.ndarray) -> tuple[float, float, float, float]:

@@ -5,18 +5,36 @@ from typing import NamedTuple
 import numpy as np
 
 from shapewalk import _core
+from shapewalk.body.anatomy import ARM, LEG, OTHER_HALF, OTHER_HALF_LABEL, PARTS, VIEW_JOINTS
 
 CROP_WIDTH, CROP_HEIGHT, INPUTS = 96, 128, 8
 CROP_SIZE = (CROP_WIDTH, CROP_HEIGHT)
 PERSON_PX = 106  # A person's height in the crop, which leaves room for a box that is a tenth off.
 CELL_PX = 4  # Of the joints' heat maps.
+JOINT_COUNT = len(VIEW_JOINTS)
 
-# Joints and parts are in the near-and-far order of `body.anatomy`, but for the legs, which the
-# network may list either way round. Indexing with these exchanges them.
-JOINT_COUNT = 18
-JOINTS_EXCHANGED = np.r_[0:5, 13:18, 10:13, 5:10]
-PARTS_EXCHANGED = np.r_[0:4, 9:12, 7:9, 4:7]
-KNEES_AND_ANKLES = [6, 7, 14, 15]
+# A closer crop holds the legs alone. They fill it but for this margin, in heights, up to this zoom.
+LEG_MARGIN, MAX_LEG_ZOOM = 0.055, 1.9
+
+
+class Limbs(NamedTuple):
+    """The arms, or the legs. The network lists the two in either order, and says which is near."""
+
+    joints: np.ndarray  # (2, joints of one limb): the first limb's, then the second's
+    joints_exchanged: np.ndarray  # Indexing all joints with this exchanges the two,
+    parts_exchanged: np.ndarray  # and indexing all parts with this.
+    near: int  # The channel of "whole" with the log odds that the first is the near one
+
+
+def _limbs(names: tuple[str, ...], near: int) -> Limbs:
+    own_joints = np.array([name.endswith(names) for name in VIEW_JOINTS])
+    own_parts = [part.start.endswith(names) for part in PARTS]
+    return Limbs(
+        np.flatnonzero(own_joints).reshape(2, -1),
+        np.where(own_joints, OTHER_HALF, np.arange(JOINT_COUNT)),
+        np.where(own_parts, np.array(OTHER_HALF_LABEL[1:]) - 1, np.arange(len(PARTS))),
+        near,
+    )
 
 
 class Layer(NamedTuple):
@@ -30,38 +48,66 @@ class Layer(NamedTuple):
     rectified: bool = True
 
 
-# A U-shaped network; the number in a name is the layer's stride over the crop.
+# What `train network` builds: a U. The number in a name is the layer's stride over the crop.
 LAYERS = {
     "down2": Layer("input", 16, stride=2),
-    "fine2": Layer("down2", 16),
-    "down4": Layer("fine2", 32, stride=2),
+    "down4": Layer("down2", 32, stride=2),
     "fine4": Layer("down4", 32, onto="down4"),
     "down8": Layer("fine4", 64, stride=2),
     "fine8": Layer("down8", 64, onto="down8"),
-    "down16": Layer("fine8", 96, stride=2),
+    "refine8": Layer("fine8", 64, onto="fine8"),
+    "down16": Layer("refine8", 96, stride=2),
     "fine16": Layer("down16", 96, onto="down16"),
-    "down32": Layer("fine16", 96, stride=2),
-    "fine32": Layer("down32", 96, onto="down32"),
+    "down32": Layer("fine16", 128, stride=2),
+    "fine32": Layer("down32", 128, onto="down32"),
     "up16": Layer("fine32", 96, kernel=1, onto="fine16"),
     "mix16": Layer("up16", 96, onto="up16"),
-    "up8": Layer("mix16", 64, kernel=1, onto="fine8"),
+    "up8": Layer("mix16", 64, kernel=1, onto="refine8"),
     "mix8": Layer("up8", 64, onto="up8"),
     "remix8": Layer("mix8", 64, onto="mix8"),
     "up4": Layer("remix8", 32, kernel=1, onto="fine4"),
     "mix4": Layer("up4", 32, onto="up4"),
     "remix4": Layer("mix4", 32, onto="mix4"),
-    "up2": Layer("remix4", 16, kernel=1, onto="fine2"),
+    "up2": Layer("remix4", 16, kernel=1, onto="down2"),
     "mix2": Layer("up2", 16),
-    # The foreground of each of a cell's 2 × 2 pixels, then the parts.
     "pixels": Layer("mix2", 16, kernel=1, rectified=False),
-    # Each joint's heat; then for each, its x and y offsets and their log spreads, in cells.
-    "joints": Layer("remix4", 96, kernel=1, rectified=False),
-    # Averaged over the crop; see the indices below.
+    "joints": Layer("remix4", 128, kernel=1, rectified=False),
     "whole": Layer("fine32", 32, kernel=1, rectified=False),
 }
-NEARNESS = 5 * JOINT_COUNT  # The channel of "joints" that says whether a leg there is the near one
-HEADS = ("pixels", "joints", "whole")
+
+# "pixels" holds the foreground of each of a cell's 2 × 2 pixels, then the parts.
+# "joints" holds each joint's heat; then for each, its x and y offsets and their log spreads, in
+# cells; then these.
+NEARNESS = 5 * JOINT_COUNT  # Log odds that the limb here is the near one
+GROUNDED = NEARNESS + 1  # Log odds that the foot here is on the ground
+DEPTH = slice(GROUNDED + 1, GROUNDED + 1 + JOINT_COUNT)  # Beyond the pelvis, in DEPTH_UNITs
+DEPTH_SPREAD = slice(DEPTH.stop, DEPTH.stop + JOINT_COUNT)  # The log of its Laplace scale
+DEPTH_UNIT = 0.1  # Heights
+# For each joint, the channels that are read where it is: its place, and then the four above.
+READOUT = np.array(
+    [
+        (
+            *JOINT_COUNT + 4 * n + np.arange(4),
+            DEPTH.start + n,
+            DEPTH_SPREAD.start + n,
+            GROUNDED,
+            NEARNESS,
+        )
+        for n in range(JOINT_COUNT)
+    ]
+)
+# "whole" is averaged over the crop. All but the heading's cosine and sine are log odds.
 PERSON, NEAR_LEG, FACING, HEADING, SEEN = 0, 1, 2, slice(3, 5), slice(5, 5 + JOINT_COUNT)
+NEAR_ARM, AWAY, CONTACT = SEEN.stop, SEEN.stop + 1, slice(SEEN.stop + 2, SEEN.stop + 4)
+
+ARMS, LEGS = _limbs(ARM, NEAR_ARM), _limbs(LEG, NEAR_LEG)
+
+
+def leg_crop(legs: np.ndarray, height: float) -> tuple[np.ndarray, float]:
+    """The middle and the zoom of the closer crop around these joints, of someone this tall."""
+    low, high = legs.min(axis=0), legs.max(axis=0)
+    needed = ((high - low) / height + 2 * LEG_MARGIN) * PERSON_PX
+    return (low + high) / 2, min(float((CROP_SIZE / needed).min()), MAX_LEG_ZOOM)
 
 
 def _input_tables() -> np.ndarray:
@@ -72,9 +118,9 @@ def _input_tables() -> np.ndarray:
     return np.stack([*[colour] * 3, *[difference] * 3, strength, levels / 128])
 
 
-_INPUT_TABLES = _input_tables()
+INPUT_TABLES = _input_tables()
 
 
 def network_input(crop: np.ndarray, plate: np.ndarray) -> np.ndarray:
     """Colour, its difference from a BGRA plate, and where the plate's alpha says that is known."""
-    return _core.network.plate_features(crop, plate, _INPUT_TABLES)
+    return _core.network.plate_features(crop, plate, INPUT_TABLES)

@@ -30,7 +30,9 @@ class PartMaps:
     contacts: np.ndarray  # (2,) log odds that the near and the far foot are on the ground
     box: Box  # Around the whole person, hidden parts included
     person: float  # Log odds that the box holds a person
-    near_leg: float  # Log odds that the leg called near is the near one
+    # Log odds that the limb called near is on the side that `near_side(heading)` names
+    near_leg: float
+    near_arm: float = 0.0
     heading: float  # Degrees
     facing: float  # Log odds that the person faces the picture's right
     mirrored: bool = False  # Whether the network saw the mirror image

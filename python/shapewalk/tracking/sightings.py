@@ -11,7 +11,7 @@ from shapewalk.contour.inference import Sighting
 from shapewalk.contour.options import FitOptions
 from shapewalk.contour.subtraction import SMALLEST_PX, by_subtraction, largest_blob
 from shapewalk.errors import InputError
-from shapewalk.network.inference import PartNetwork, read_again_mirrored
+from shapewalk.network.inference import PartNetwork
 from shapewalk.network.part_maps import PartMaps
 from shapewalk.results import Box
 from shapewalk.scene.background import BackgroundModel, blobs
@@ -76,7 +76,7 @@ def in_frames(
         yield from by_subtraction(frames, background)
     elif background is None:
         for seen in in_hindsight(updates(network, frames.read(max_pixels=WORKING_PIXELS), threads)):
-            maps = read_again_mirrored(seen.frame.image, seen.maps, seen.plate)
+            maps = network.read_again(seen.frame.image, seen.maps, seen.plate)
             yield _sighting(seen.frame, maps, seen.plate)
     else:
         plate = None

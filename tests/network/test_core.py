@@ -61,18 +61,58 @@ def test_features_are_colours_and_their_differences(each_instruction_set, seed, 
     np.testing.assert_allclose(features - offsets, levels, atol=0.51)  # Grey is rounded.
 
 
-@given(seed=st.integers(0, 99), rows=st.integers(3, 7), count=st.integers(1, 19))
-def test_a_peak_is_the_vote_of_the_cells_round_the_hottest(each_instruction_set, seed, rows, count):
-    cells = np.random.default_rng(seed).normal(0, 2, (rows, 5, 96)).astype(np.float32)
-    for point, peak in enumerate(_core.network.heat_peaks(cells, count)):
-        heat = np.exp(cells[..., point].astype(float))
+@given(
+    seed=st.integers(0, 99),
+    rows=st.integers(3, 7),
+    points=st.integers(1, 19),
+    mirrored=st.booleans(),
+)
+def test_a_reading_is_the_heads_and_the_votes_round_each_hottest_cell(
+    each_instruction_set, seed, rows, points, mirrored
+):
+    rng, shape = np.random.default_rng(seed), (2 * rows, 10, 8)
+    image, plate = (rng.integers(0, 256, (*shape[:2], n), np.uint8) for n in (3, 4))
+    tables, weights, bias = (rng.normal(size=s) for s in ((8, 256), (points, 16, 6), (points, 6)))
+    layers = [
+        (0, -1, 2, False, rng.normal(0, 0.05, (3, 3, 8, 16)), np.zeros(16)),
+        (1, -1, 1, False, rng.normal(0, 1, (1, 1, 16, 32)), np.zeros(32)),
+    ]
+    reader = _core.network.Reader(shape, layers, (1, 1, 2, 2), tables, weights, bias)
+    whole, peaks, foreground, parts = reader.read(image, plate, mirrored, 3)
+
+    seen = np.s_[:, :: 1 - 2 * mirrored]
+    inputs = _core.network.plate_features(image, plate, tables)[seen]
+    features, log_heat = _core.network.Network(shape, layers).run(inputs, [1, 2])
+    subpixels = features[..., :4].reshape(rows, 5, 2, 2).swapaxes(1, 2).reshape(shape[:2])
+    np.testing.assert_allclose(whole, log_heat.mean(axis=(0, 1)), atol=1e-5)
+    assert (foreground == subpixels[seen]).all()
+    assert (parts == features[seen][..., 4:]).all()
+    for point, peak in enumerate(peaks):
+        heat = np.exp(log_heat[..., point].astype(float))
         y, x = np.clip(divmod(heat.argmax(), 5), 1, (rows - 2, 3))
         y, x = np.mgrid[y - 1 : y + 2, x - 1 : x + 2].reshape(2, 9)
-        said = cells[y, x, count + 4 * point :][:, :4]
-        votes, weights = np.column_stack([x, y]) + said[:, :2], heat[y, x] / heat[y, x].sum()
-        variances = 2 * np.exp(2 * said[:, 2:].clip(-4, 2)) + (votes - weights @ votes) ** 2
-        spread = np.sqrt(weights @ variances) * heat.sum() / heat[y, x].sum()
-        np.testing.assert_allclose(peak, [*weights @ votes, *spread], rtol=1e-4, atol=1e-4)
+        said = features[y, x] @ weights[point] + bias[point]
+        votes, shares = np.column_stack([x, y]) + said[:, :2], heat[y, x] / heat[y, x].sum()
+        variances = 2 * np.exp(2 * said[:, 2:4].clip(-4, 2)) + (votes - shares @ votes) ** 2
+        spread = np.sqrt(shares @ variances) * heat.sum() / heat[y, x].sum()
+        expected = [*shares @ votes, *spread, *shares @ said[:, 4:]]
+        np.testing.assert_allclose(peak, expected, rtol=1e-3, atol=1e-4)  # Single precision
+
+
+@given(
+    size=st.tuples(st.integers(1, 3), st.sampled_from([4, 8, 20]), st.sampled_from([4, 12])),
+    channels=st.tuples(*[st.sampled_from([16, 48])] * 2),
+)
+def test_trainings_convolution_and_gradient_match_plain_sums(each_instruction_set, size, channels):
+    rng = np.random.default_rng(0)
+    batch, gradient = (rng.normal(size=(*size, n)) for n in channels)
+    weights = rng.normal(size=(3, 3, *channels))
+    expected = [convolved(image, weights, 0, 1) for image in batch]
+    np.testing.assert_allclose(_core.network.convolved(batch, weights), expected, atol=2e-3)
+    padded = np.pad(batch, ((0, 0), (1, 1), (1, 1), (0, 0)))
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), axis=(1, 2))
+    expected = np.einsum("nyxcij,nyxo->ijco", windows, gradient, optimize=True)
+    np.testing.assert_allclose(_core.network.weight_gradient(batch, gradient), expected, atol=2e-3)
 
 
 @pytest.mark.parametrize(

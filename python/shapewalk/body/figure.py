@@ -1,6 +1,7 @@
 """A clothed human figure, made of tubes hung on the joints."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -52,6 +53,7 @@ HEAD_LABEL, TORSO_LABEL, RIGHT_LABEL_OFFSET = 1, 2, 5
 
 @dataclass(frozen=True, eq=False)
 class Tube:
+    shape: str  # A key of _SHAPES
     start: str
     end: str
     rings: np.ndarray  # (RINGS, 4), as in _SHAPES
@@ -77,6 +79,7 @@ class Figure:
         backpack: bool = False,
         handbag: bool = False,
         cane: bool = False,
+        sporty: bool = False,
     ) -> Self:
         """`girth` is 1 for an average build, `looseness` 0 to 1, `skirt` a length in thighs."""
         girth = float(np.exp(rng.normal(0, 0.11))) if girth is None else girth
@@ -88,19 +91,25 @@ class Figure:
             *_head(rng, skin, top),
             *_limbs(rng, girth, looseness, skin, top, trousers, bare_legs=skirt > 0.7),
         ]
+        if sporty:
+            tubes[3:] = _sports_kit(rng, girth, looseness, skin, top, trousers)
         side = SIDES[rng.integers(2)]
         if skirt:
             cloth = top if skirt < 0.7 or rng.random() < 0.5 else trousers
-            tubes.append(Tube("pelvis", "hem", _rings("skirt", girth), cloth, TORSO_LABEL))
+            tubes.append(Tube("skirt", "pelvis", "hem", _rings("skirt", girth), cloth, TORSO_LABEL))
         for wanted, start, end, reach in (
             (backpack, "pack_bottom", "pack_top", (1, 1, 1.5)),
             (handbag, f"{side}_fingers", f"{side}_bag", (1.5, 1.5, 0.5)),
         ):
             if wanted:
                 rings = _rings("bag", rng.uniform(0.6, 1.2)) * (1, *reach)
-                tubes.append(Tube(start, end, rings, fabric.cloth(rng, patterned=0.4), TORSO_LABEL))
+                tubes.append(
+                    Tube("bag", start, end, rings, fabric.cloth(rng, patterned=0.4), TORSO_LABEL)
+                )
         if cane:
-            tubes.append(Tube(f"{side}_wrist", f"{side}_cane", _rings("cane", 1), trousers, 0))
+            tubes.append(
+                Tube("cane", f"{side}_wrist", f"{side}_cane", _rings("cane", 1), trousers, 0)
+            )
         return cls(tuple(tubes), skirt)
 
     def surface(self, pose: np.ndarray) -> np.ndarray:
@@ -184,7 +193,7 @@ def _trunk(
         texture[12:, column : column + 3] = texture[12:, -column - 3 :][:, :3] = (
             fabric.cloth_colour(rng)
         )
-    return [Tube("pelvis", "neck", rings, texture, TORSO_LABEL)]
+    return [Tube("torso", "pelvis", "neck", rings, texture, TORSO_LABEL)]
 
 
 def _head(rng: np.random.Generator, skin: np.ndarray, top: np.ndarray) -> list[Tube]:
@@ -204,8 +213,8 @@ def _head(rng: np.random.Generator, skin: np.ndarray, top: np.ndarray) -> list[T
         neck[:, 0] -= np.linspace(rng.uniform(0, 0.7), 0, RINGS)
         neck[:, 2:] += rng.uniform(2, 8) * np.array([1, 0.4])
     return [
-        Tube("neck", "head", neck, collar, HEAD_LABEL),
-        Tube("neck", "head", rings, texture, HEAD_LABEL),
+        Tube("neck", "neck", "head", neck, collar, HEAD_LABEL),
+        Tube("head", "neck", "head", rings, texture, HEAD_LABEL),
     ]
 
 
@@ -234,6 +243,44 @@ def _limbs(
         "shank": (trousers, leg - 1, 6.6, baggy),
         "foot": (shoes, 2, 0, 0),
     }
+    return _limb_tubes(rng, girth, skin, dress)
+
+
+def _sports_kit(
+    rng: np.random.Generator,
+    girth: float,
+    looseness: float,
+    skin: np.ndarray,
+    top: np.ndarray,
+    shorts: np.ndarray,
+) -> list[Tube]:
+    """Limbs in short sleeves and shorts, with socks and trainers or barefoot."""
+    barefoot, socks = rng.random() < 0.2, fabric.cloth(rng, patterned=0.2)
+    shoes = skin if barefoot else fabric.cloth(rng, patterned=0.6)
+    dress = {
+        "upper_arm": (top, rng.uniform(-0.3, 0.85), 6, looseness),
+        "forearm": (skin, -1, 0, 0),
+        "hand": (skin, -1, 0, 0),
+        "thigh": (shorts, rng.uniform(0.2, 0.95), 9.5, looseness),
+        "shank": (skin, -1, 0, 0),
+        "foot": (shoes, 2, 0, 0),
+    }
+    top_of_sock = 2 if barefoot else 1 - 0.9 * rng.random() ** 2
+    return [
+        replace(tube, texture=_joined(tube.rings, top_of_sock, skin, socks))
+        if tube.shape == "shank"
+        else tube
+        for tube in _limb_tubes(rng, girth, skin, dress)
+    ]
+
+
+def _limb_tubes(
+    rng: np.random.Generator,
+    girth: float,
+    skin: np.ndarray,
+    dress: Mapping[str, tuple[np.ndarray, float, float, float]],
+) -> list[Tube]:
+    """`dress` has each shape's cloth, how far down it reaches, its radius and its looseness."""
     tubes = []
     for shape, (start, end, label) in _LIMBS.items():
         cloth, until, radius, loose = dress[shape]
@@ -242,5 +289,5 @@ def _limbs(
             rings = _clothed(_rings(shape, scale), until, radius * girth, loose, rng)
             texture = _joined(rings, until, cloth, skin)
             half = label + RIGHT_LABEL_OFFSET * index
-            tubes.append(Tube(f"{side}_{start}", f"{side}_{end}", rings, texture, half))
+            tubes.append(Tube(shape, f"{side}_{start}", f"{side}_{end}", rings, texture, half))
     return tubes

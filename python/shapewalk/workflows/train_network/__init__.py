@@ -1,1 +1,1 @@
-"""Training the part network, on figures that the project renders over clutter."""
+"""Training the part network, on photographs of people and on figures that the project renders."""

@@ -1,4 +1,4 @@
-"""What stands behind a training figure: pieces of the scenes, and clutter made from them."""
+"""What stands behind a training figure: pieces of photographs, and clutter made from them."""
 
 from collections.abc import Sequence
 
@@ -6,35 +6,23 @@ import cv2
 import numpy as np
 
 from shapewalk.body.fabric import cloth_colour
-from shapewalk.network.layout import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
-from shapewalk.results import Box
-from shapewalk.workflows.scenes import Scene
+from shapewalk.network.layout import CROP_HEIGHT, CROP_SIZE
 
-FRAME_STRIDE = 6  # Nearer frames add nothing new.
-COLLAGES, COLLAGE_PX = 400, 320
+COLLAGES, COLLAGE_PX = 120, 320
 
 
 class Backdrops:
-    def __init__(self, scenes: Sequence[Scene], rng: np.random.Generator) -> None:
-        self.photographs: list[np.ndarray] = []
-        # The frames of each clip in which things move and nobody walks.
-        self.unpeopled: list[list[np.ndarray]] = []
-        for scene in scenes:
-            frames = [f for f in scene.video().read() if f.index % FRAME_STRIDE == 0]
-            if not any(scene.people.values()):
-                self.unpeopled.append([frame.image for frame in frames])
-                self.photographs += self.unpeopled[-1]
-                continue
-            for frame in frames[::3]:
-                boxes = [person.box for person in scene.people[frame.index]]
-                self.photographs += _beside(frame.image, boxes)
+    """From photographs with nobody in them."""
+
+    def __init__(self, photographs: Sequence[np.ndarray], rng: np.random.Generator) -> None:
+        self.photographs = photographs
         self.collages: list[np.ndarray] = []
         self.collages = [self._collage(rng) for _ in range(COLLAGES)]
 
     def piece(self, rng: np.random.Generator, size: tuple[int, int] = CROP_SIZE) -> np.ndarray:
         """A random piece of a photograph or a collage, recoloured."""
-        pictures = self.collages if self.collages and rng.random() < 0.45 else self.photographs
-        picture = pictures[rng.integers(len(pictures))]
+        pictures = self.collages if self.collages and rng.random() < 0.2 else self.photographs
+        picture = pictures[int(rng.integers(len(pictures)))]
         angle = rng.normal(0, 0.05) if rng.random() < 0.8 else rng.uniform(0, 7)
         centre = rng.uniform(0.1, 0.9, 2) * picture.shape[1::-1]
         return recoloured(cut(picture, centre, rng.uniform(0.7, 2.2), angle, size), rng)
@@ -42,22 +30,20 @@ class Backdrops:
     def scenery(self, rng: np.random.Generator) -> np.ndarray:
         """A crop's background, often with a plainer floor."""
         image = self.piece(rng)
-        if rng.random() < 0.55:
+        if rng.random() < 0.4:
             horizon = rng.integers(CROP_HEIGHT) * (rng.random() < 0.8)
             tone = rng.uniform(50, 235) + rng.normal(0, 10, 3)
             floor = cv2.transform(self.piece(rng), _tint(tone, rng.uniform(0.02, 0.5)))
             image[horizon:] = floor[horizon:]
         return image
 
-    def moving_thing(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """The same piece of two frames of a clip without people."""
-        clip = self.unpeopled[rng.integers(len(self.unpeopled))]
-        first = rng.integers(len(clip))
-        second = np.clip(first + rng.integers(-4, 5), 0, len(clip) - 1)
-        centre = rng.normal(0.5, 0.14, 2) * clip[0].shape[1::-1]
-        step = clip[0].shape[0] / CROP_HEIGHT * rng.uniform(0.2, 1)
-        now, then = (cut(clip[n], centre, step, 0, CROP_SIZE) for n in (first, second))
-        return now, then
+    def thing(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """The middle of a photograph, where its subject is, and the same place a little aside."""
+        picture = self.photographs[int(rng.integers(len(self.photographs)))]
+        centre = rng.normal(0.5, 0.15, 2) * picture.shape[1::-1]
+        step = picture.shape[0] / CROP_HEIGHT * rng.uniform(0.25, 1)
+        aside = centre + step * rng.normal(0, (15, 2))
+        return cut(picture, centre, step, 0, CROP_SIZE), cut(picture, aside, step, 0, CROP_SIZE)
 
     def _collage(self, rng: np.random.Generator) -> np.ndarray:
         """Overlapping boards, poles and blobs, like the walls, windows and trees of a street."""
@@ -96,21 +82,11 @@ def cut(
 
 
 def recoloured(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    mixing = np.eye(3)[rng.permutation(3)] if rng.random() < 0.3 else np.eye(3)
-    mixing += rng.uniform(-0.3, 0.8) * (1 / 3 - mixing)
-    mixing *= np.exp(rng.normal(0, 0.25) + rng.normal(0, 0.06, (3, 1)))
+    mixing = np.eye(3)[rng.permutation(3)] if rng.random() < 0.2 else np.eye(3)
+    mixing += rng.uniform(-0.4, 0.6) * (1 / 3 - mixing)
+    mixing *= np.exp(rng.normal(-0.06, 0.18) + rng.normal(0, 0.06, (3, 1)))
     return cv2.transform(image, np.column_stack([mixing, np.full(3, rng.normal(0, 15))]))
 
 
 def _tint(tone: np.ndarray, contrast: float) -> np.ndarray:
     return np.column_stack([contrast * np.eye(3), tone - 110 * contrast])
-
-
-def _beside(image: np.ndarray, boxes: list[Box]) -> list[np.ndarray]:
-    """The picture to the left and right of everybody in it, where enough is left."""
-    if not boxes:
-        return []
-    left = min(x - 0.3 * height for x, _, _, height in boxes)
-    right = max(x + width + 0.3 * height for x, _, width, height in boxes)
-    sides = image[:, : max(int(left), 0)], image[:, int(right) :]
-    return [side.copy() for side in sides if side.shape[1] > 1.5 * CROP_WIDTH]

@@ -6,15 +6,16 @@ import numpy as np
 from shapewalk.network.layout import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
 from shapewalk.workflows.train_network.backdrops import Backdrops, random_shape
 
-NO_PLATE_SHARE = 0.27
+NO_PLATE_SHARE = 0.36
+NO_PLATE = np.zeros((CROP_HEIGHT, CROP_WIDTH, 4), np.uint8)
 
 
 def flawed_plate(
     behind: np.ndarray, figure: np.ndarray, backdrops: Backdrops, rng: np.random.Generator
 ) -> np.ndarray:
-    """A BGRA plate of the true background: misaligned, haunted or partly unknown."""
+    """A BGRA plate of the true background: misaligned, partly unknown, or still showing someone."""
     if rng.random() < NO_PLATE_SHARE:
-        return np.zeros((CROP_HEIGHT, CROP_WIDTH, 4), np.uint8)
+        return NO_PLATE
     plate = behind.copy()
     slip = rng.choice([0, 0.4, 2.5], p=[0.5, 0.35, 0.15])
     if slip:  # Parallax slides the floor and the distance apart.
@@ -47,16 +48,17 @@ def filmed(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Both pictures after the same lens and exposure, each with its own noise and compression."""
     pair = np.vstack([crop, plate[..., :3]])
-    blur = rng.choice([0, rng.uniform(0.3, 0.7), rng.uniform(0.7, 1.4)], p=[0.45, 0.37, 0.18])
+    blur = rng.choice([0, rng.uniform(0.3, 0.7), rng.uniform(0.7, 1.4)], p=[0.55, 0.32, 0.13])
     if blur:
         pair = cv2.GaussianBlur(pair, (5, 5), blur)
     if rng.random() < 0.15:  # Sharpening, with its halos
         pair = cv2.addWeighted(pair, 1.8, cv2.GaussianBlur(pair, (5, 5), 1.2), -0.8, 0)
     noise = rng.integers(0, 256, pair.shape, np.uint8)
     depth = rng.exponential(0.02)
-    gain = rng.uniform(1.2, 2) if rng.random() < 0.1 else np.exp(rng.normal(-0.03, 0.15))
+    gain = rng.uniform(1.2, 1.7) if rng.random() < 0.04 else np.exp(rng.normal(-0.04, 0.11))
+    gain = rng.uniform(0.3, 0.6) if rng.random() < 0.04 else gain
     pair = cv2.addWeighted(pair, gain, noise, depth, rng.normal(0, 10) - 128 * depth)
-    if rng.random() < 0.13:
+    if rng.random() < 0.09:
         pair = cv2.cvtColor(cv2.cvtColor(pair, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     if rng.random() < 0.4:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 97))]

@@ -1,39 +1,48 @@
-"""The part network in PyTorch, and what it is trained to minimise."""
+"""The part network in PyTorch."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
-from shapewalk.body.anatomy import LEG, PARTS, VIEW_JOINTS
+from shapewalk import _core
 from shapewalk.network import layout
 
-_IS_LEG = torch.tensor([name.endswith(LEG) for name in VIEW_JOINTS])
-_LEGS_EXCHANGED = torch.from_numpy(layout.JOINTS_EXCHANGED)
-_PARTS_EXCHANGED = torch.from_numpy(layout.PARTS_EXCHANGED)
-_LEG_NEARNESS = torch.tensor(
-    [np.nan]
-    + [float("near" in part.name) if part.start.endswith(LEG) else np.nan for part in PARTS]
-)
-# Gait is measured from the legs, so their joints count most.
-_JOINT_WEIGHTS = torch.where(_IS_LEG, 1.4, 0.7) / len(VIEW_JOINTS)
-_WEIGHTS = {
-    "foreground": 35,
-    "parts": 3.0,
-    "joints": 2.0,
-    "nearness": 1.5,
-    "person": 1.5,
-    "near_leg": 0.6,
-    "facing": 0.4,
-    "heading": 1.0,
-    "seen": 2.0,
-}
+WINOGRAD_TILE = 4
 SETTLED_WEIGHT_SD = 0.07  # Where steps and decay balance. It sets how fast resumed weights move.
+
+
+class Heads(NamedTuple):
+    """Channels come last. The loss applies the layer "joints" itself, at the few cells it needs."""
+
+    pixels: torch.Tensor
+    whole: torch.Tensor
+    features: torch.Tensor
+    joint_weights: torch.Tensor
+    joint_bias: torch.Tensor
+
+
+class _Winograd(torch.autograd.Function):
+    """A 3 × 3 convolution by the core, which is twice as fast as PyTorch's. Channels come last."""
+
+    @staticmethod
+    def forward(context: Any, batch: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+        context.save_for_backward(batch, weights)
+        return torch.from_numpy(_core.network.convolved(batch.numpy(), weights.numpy()))
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        batch, weights = (each.detach().numpy() for each in context.saved_tensors)
+        given = gradient.contiguous().numpy()
+        return (
+            torch.from_numpy(_core.network.convolved(given, weights[::-1, ::-1].swapaxes(2, 3))),
+            torch.from_numpy(_core.network.weight_gradient(batch, given)),
+        )
 
 
 class Network(nn.Module):
@@ -53,18 +62,12 @@ class Network(nn.Module):
             else:
                 self.biases[name] = nn.Parameter(torch.zeros(layer.outputs))
 
-    def forward(self, inputs: torch.Tensor) -> list[torch.Tensor]:
-        """Channels come last, in the input and in each head."""
+    def forward(self, inputs: torch.Tensor) -> Heads:
         outputs = {"input": inputs.permute(0, 3, 1, 2)}
         for name, layer in layout.LAYERS.items():
-            weights = self._kernels(name).permute(0, 3, 1, 2)
-            result = functional.conv2d(
-                outputs[layer.source],
-                weights,
-                self.biases.get(name),
-                layer.stride,
-                layer.kernel // 2,
-            )
+            if name == "joints":
+                continue
+            result = self._convolved(name, outputs[layer.source])
             if layer.rectified:
                 result = self.norms[name](result).relu_()
             if layer.onto:
@@ -73,7 +76,11 @@ class Network(nn.Module):
                     result = functional.interpolate(result, scale_factor=2)
                 result = result + base
             outputs[name] = result
-        return [outputs[name].permute(0, 2, 3, 1) for name in layout.HEADS]
+        names = "pixels", "whole", layout.LAYERS["joints"].source
+        pixels, whole, features = (outputs[name].permute(0, 2, 3, 1) for name in names)
+        return Heads(
+            pixels, whole.mean((1, 2)), features, self.weights["joints"], self.biases["joints"]
+        )
 
     @torch.no_grad()
     def resume(self, arrays: Mapping[str, np.ndarray], inputs: torch.Tensor) -> None:
@@ -106,78 +113,19 @@ class Network(nn.Module):
                 norm = self.norms[name]
                 gain = norm.weight / (norm.running_var + norm.eps).sqrt()
                 weights, bias = weights * gain, norm.bias - gain * norm.running_mean
-            arrays[f"{name}_weights"] = weights.half().contiguous().numpy()
-            arrays[f"{name}_bias"] = bias.detach().numpy()
+            arrays[f"{name}_weights"] = weights.contiguous().clone().numpy()
+            arrays[f"{name}_bias"] = bias.detach().clone().numpy()
         return arrays
+
+    def _convolved(self, name: str, batch: torch.Tensor) -> torch.Tensor:
+        layer, kernels, bias = layout.LAYERS[name], self._kernels(name), self.biases.get(name)
+        tiles = batch.shape[2] % WINOGRAD_TILE == batch.shape[3] % WINOGRAD_TILE == 0
+        if tiles and (layer.kernel, layer.stride, bias) == (3, 1, None):
+            result = _Winograd.apply(batch.permute(0, 2, 3, 1), kernels.permute(1, 2, 3, 0))
+            return result.permute(0, 3, 1, 2)
+        kernels = kernels.permute(0, 3, 1, 2)
+        return functional.conv2d(batch, kernels, bias, layer.stride, layer.kernel // 2)
 
     def _kernels(self, name: str) -> torch.Tensor:
         layer = layout.LAYERS[name]
         return self.weights[name].view(layer.outputs, layer.kernel, layer.kernel, -1)
-
-
-def losses(heads: list[torch.Tensor], truth: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    """Each term of the loss, already weighted.
-
-    Which leg is near often can't be seen, and hedging would put the knee of one above the ankle of
-    the other. So the network may list the legs in either order, and says apart which is near.
-    """
-    pixels, cells, whole = heads[0], heads[1], heads[2].float().mean((1, 2))
-    person, joints, labels = truth["person"].float(), truth["joints"].float(), truth["labels"]
-
-    heat = cells[..., : layout.JOINT_COUNT].flatten(1, 2).transpose(1, 2).float().log_softmax(2)
-    direct, exchanged = (
-        _joint_loss(heat, cells, at) for at in (joints, joints[:, _LEGS_EXCHANGED])
-    )
-    in_order = (direct <= exchanged).detach()
-
-    rows = truth["foreground"].unflatten(2, (-1, 2)).unflatten(1, (-1, 2))
-    foreground = _cross_entropy(pixels[..., :4].float(), rows.transpose(2, 3).flatten(3) / 255)
-    at = labels.nonzero(as_tuple=True)
-    part = labels[at].long() - 1
-    part = torch.where(in_order[at[0]], part, _PARTS_EXCHANGED[part])
-    nearness = _LEG_NEARNESS[labels[:, ::2, ::2].long()]
-    on_leg = nearness.isfinite()
-
-    heading = truth["heading"].float().deg2rad()
-    direction = torch.stack([heading.cos(), heading.sin()], 1)
-    sideways = person * heading.cos().abs()
-    errors = {
-        "foreground": foreground.mean((1, 2, 3)) * (0.2 + 0.8 * person),
-        "parts": functional.cross_entropy(pixels[at][:, 4:].float(), part),
-        "joints": torch.minimum(direct, exchanged),
-        "nearness": _cross_entropy(cells[..., layout.NEARNESS][on_leg].float(), nearness[on_leg]),
-        "person": _cross_entropy(whole[:, layout.PERSON], person),
-        "near_leg": _cross_entropy(whole[:, layout.NEAR_LEG], in_order.float()) * sideways,
-        "facing": _cross_entropy(whole[:, layout.FACING], (heading.cos() > 0).float()) * sideways,
-        "heading": (whole[:, layout.HEADING] - direction).norm(dim=1) * person,
-        "seen": _cross_entropy(whole[:, layout.SEEN], _seen(truth["seen"], in_order))
-        * joints[..., 0].isfinite(),
-    }
-    return {name: _WEIGHTS[name] * error.mean() for name, error in errors.items()}
-
-
-def _seen(seen: torch.Tensor, in_order: torch.Tensor) -> torch.Tensor:
-    return torch.where(in_order[:, None], seen, seen[:, _LEGS_EXCHANGED]).float()
-
-
-def _cross_entropy(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
-    return functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
-
-
-def _joint_loss(heat: torch.Tensor, cells: torch.Tensor, joints: torch.Tensor) -> torch.Tensor:
-    """For each example, how badly the 3 × 3 cells around each joint name it and point to it."""
-    count, height, width, channels = cells.shape
-    at = ((joints + 0.5) / layout.CELL_PX - 0.5).nan_to_num(-9)[:, :, None]
-    around = at.round() + torch.cartesian_prod(*[torch.arange(-1.0, 2)] * 2)
-    last = torch.tensor([width - 1, height - 1])
-    inside = ((around >= 0) & (around <= last)).all(3)
-    weight = (-(around - at).square().sum(3) / 0.7).softmax(2) * inside
-    cell = ((around[..., 1] * width + around[..., 0]) * inside).long()
-    columns = (
-        layout.JOINT_COUNT + 4 * torch.arange(layout.JOINT_COUNT)[:, None, None] + torch.arange(4)
-    )
-    said = cells.reshape(count, -1).gather(1, (cell[..., None] * channels + columns).flatten(1))
-    offset, log_spread = said.float().view(*cell.shape, 4).split(2, dim=3)
-    log_spread = log_spread.clamp(-4, 2)
-    laplace = ((around + offset - at).abs() * (-log_spread).exp() + log_spread).sum(3)
-    return (weight * (0.7 * laplace - heat.gather(2, cell))).sum(2) @ _JOINT_WEIGHTS

@@ -1,32 +1,93 @@
 """The training loop of the part network."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import torch
+from torch.utils.data import DataLoader, IterableDataset
 
-from shapewalk.body.motion import Motion
-from shapewalk.models import read_model, write_model
-from shapewalk.network.inference import PartNetwork
-from shapewalk.network.layout import network_input
-from shapewalk.workflows.scenes import Scene
-from shapewalk.workflows.train_network.backdrops import Backdrops
-from shapewalk.workflows.train_network.examples import Example, random_example
-from shapewalk.workflows.train_network.model import Network, losses
-from shapewalk.workflows.train_network.sprites import labelled_sprites, rendered_sprite
+from shapewalk.errors import InputError
+from shapewalk.network import layout
+from shapewalk.network.weights import read_weights, write_weights
+from shapewalk.workflows.train_network.losses import losses
+from shapewalk.workflows.train_network.material import Material
+from shapewalk.workflows.train_network.model import Network
 
-BATCH = 24
-# Rendering costs several times what composing does, so each figure is used again and again.
-FIRST_SPRITES, MOST_SPRITES = 600, 20_000
-LABELLED_SHARE = 0.24
-LEARNING_RATE, WEIGHT_DECAY = 1.5e-3, 0.03
+LEARNING_RATE, WEIGHT_DECAY, MOMENTUM = 2.2e-3, 0.04, 0.93
+WARM_STEPS, COOLING_SHARE = 100, 0.7
+AVERAGE_STEPS, AVERAGE_GAIN = 10, 0.06  # The saved weights are a running mean of recent ones.
 REPORT_STEPS = 500
+
+Batch = dict[str, torch.Tensor]
+
+
+class Trainer:
+    """A network, and its optimisers: Muon for the hidden layers' weights, and Adam for the rest."""
+
+    def __init__(self) -> None:
+        self.network = Network()
+        self._matrices = [
+            w for name, w in self.network.weights.items() if name in self.network.norms
+        ]
+        self._momenta = [torch.zeros_like(matrix) for matrix in self._matrices]
+        others = [p for p in self.network.parameters() if all(p is not m for m in self._matrices)]
+        self._adam = torch.optim.Adam(others, LEARNING_RATE, betas=(0.9, 0.99), fused=True)
+        self.average: dict[str, np.ndarray] = {}
+        self.steps = 0
+
+    def step(self, batch: Batch, total_steps: int) -> dict[str, float]:
+        self.steps += 1
+        terms = losses(self.network(inputs_of(batch)), batch)
+        self.network.zero_grad()
+        torch.stack(list(terms.values())).sum().backward()
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 10, foreach=True)
+        cooling = (1 - self.steps / total_steps) / COOLING_SHARE + 0.005
+        rate = LEARNING_RATE * min(self.steps / WARM_STEPS, cooling, 1)
+        self._adam.param_groups[0]["lr"] = rate
+        self._adam.step()
+        self._muon(rate)
+        if self.steps % AVERAGE_STEPS == 0 or self.steps == total_steps:
+            gain = max(AVERAGE_GAIN, min(10 * AVERAGE_STEPS / self.steps, 1))
+            for name, now in self.network.arrays().items():
+                self.average[name] = (1 - gain) * self.average.get(name, now) + gain * now
+        return {name: term.item() for name, term in terms.items()}
+
+    @torch.no_grad()
+    def _muon(self, rate: float) -> None:
+        """PyTorch's own works in bfloat16, which most CPUs only emulate."""
+        for matrix, momentum in zip(self._matrices, self._momenta, strict=True):
+            momentum.lerp_(matrix.grad, 1 - MOMENTUM)
+            update = matrix.grad.lerp(momentum, MOMENTUM)
+            values, vectors = torch.linalg.eigh(update @ update.T)
+            roots = (values.clamp(min=0) + 1e-5 * values.sum() + 1e-30).rsqrt()
+            size = 0.2 * matrix.shape[1] ** 0.5  # That of Adam's steps
+            whitening = vectors * roots @ vectors.T
+            matrix.addmm_(whitening, update, beta=1 - rate * WEIGHT_DECAY, alpha=-rate * size)
+
+
+class _Batches(IterableDataset):
+    def __init__(self, material: Material, seed: int) -> None:
+        self._material, self._seed = material, seed
+
+    def __iter__(self) -> Iterator[Mapping[str, np.ndarray]]:
+        return self._material.batches(np.random.default_rng(self._seed))
+
+
+def batches(material: Material, seed: int) -> Iterator[Batch]:
+    """Made in a process of their own."""
+    return iter(DataLoader(_Batches(material, seed), None, num_workers=1, prefetch_factor=8))
+
+
+def inputs_of(batch: Batch) -> torch.Tensor:
+    crops, plates = (batch[name].flatten(0, 1).numpy() for name in ("crop", "plate"))
+    return torch.from_numpy(layout.network_input(crops, plates)).unflatten(
+        0, (-1, layout.CROP_HEIGHT)
+    )
 
 
 def train_network(
-    scenes: Sequence[Scene],
-    motions: Sequence[Motion],
+    material: Material,
     out: str | os.PathLike[str],
     *,
     steps: int,
@@ -38,54 +99,16 @@ def train_network(
     Now and then, save to `out` and yield the step and the mean of each loss.
     """
     torch.manual_seed(seed)
-    network = Network()
-    matrices = [weights for name, weights in network.weights.items() if name in network.norms]
-    others = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
-    optimisers = [
-        torch.optim.Muon(matrices, LEARNING_RATE, WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, LEARNING_RATE, weight_decay=0.0, fused=True),
-    ]
-    batches = _batches(scenes, motions, np.random.default_rng(seed))
-    if start:
-        PartNetwork(start)  # It refuses a file whose layers do not fit.
-        network.resume(
-            read_model(start, "network"), torch.cat([next(batches)[0] for _ in range(8)])
-        )
-    history = []
+    trainer, history = Trainer(), []
+    saved = read_weights(start) if start else None
+    if saved and saved.layers != layout.LAYERS:
+        raise InputError(f"{start} has other layers than today's network, so it can't be resumed.")
+    stream = batches(material, seed)
+    if saved:
+        trainer.network.resume(saved.arrays, torch.cat([inputs_of(next(stream)) for _ in range(8)]))
     for step in range(1, steps + 1):
-        inputs, truth = next(batches)
-        with torch.autocast("cpu"):
-            heads = network(inputs)
-        terms = losses(heads, truth)
-        network.zero_grad()
-        torch.stack(list(terms.values())).sum().backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 10, foreach=True)
-        for optimiser in optimisers:
-            rate = min(step / 100, 1.005 - step / steps)
-            optimiser.param_groups[0]["lr"] = LEARNING_RATE * rate
-            optimiser.step()
-        history.append([term.item() for term in terms.values()])
+        history.append(trainer.step(next(stream), steps))
         if step % REPORT_STEPS == 0 or step == steps:
-            write_model(out, "network", network.arrays())
-            yield step, dict(zip(terms, np.mean(history[-REPORT_STEPS:], axis=0), strict=True))
-
-
-def _batches(
-    scenes: Sequence[Scene], motions: Sequence[Motion], rng: np.random.Generator
-) -> Iterator[tuple[torch.Tensor, dict[str, torch.Tensor]]]:
-    backdrops = Backdrops(scenes, rng)
-    labelled = [sprite for scene in scenes for sprite in labelled_sprites(scene)]
-    rendered = [rendered_sprite(motions, rng) for _ in range(FIRST_SPRITES)]
-    while True:
-        rendered = [*rendered[1 - MOST_SPRITES :], rendered_sprite(motions, rng)]
-        examples = []
-        for _ in range(BATCH):
-            sprites = labelled if labelled and rng.random() < LABELLED_SHARE else rendered
-            sprite = sprites[rng.integers(len(sprites))]
-            examples.append(random_example(sprite, rendered, backdrops, rng))
-        inputs = np.array([network_input(example.crop, example.plate) for example in examples])
-        truth = {
-            name: torch.from_numpy(np.array([getattr(example, name) for example in examples]))
-            for name in Example._fields[2:]
-        }
-        yield torch.from_numpy(inputs), truth
+            write_weights(out, layout.LAYERS, trainer.average)
+            yield step, {name: float(np.mean([h[name] for h in history])) for name in history[0]}
+            history.clear()

@@ -1,0 +1,138 @@
+"""What the part network is trained to minimise. A label that is NaN counts for nothing."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from shapewalk.body.anatomy import LEG, OTHER_HALF, PARTS, VIEW_JOINT_INDEX, VIEW_JOINTS
+from shapewalk.network import layout
+from shapewalk.network.layout import ARMS, JOINT_COUNT, LEGS
+from shapewalk.workflows.train_network.model import Heads
+
+_WEIGHTS = {
+    "foreground": 25,
+    "parts": 2.0,
+    "joints": 2.4,
+    "depths": 1.6,
+    "nearness": 3.5,
+    "person": 2.0,
+    "near": 1.8,
+    "facing": 0.8,
+    "away": 3.0,
+    "heading": 1.0,
+    "contacts": 1.5,
+    "seen": 2.0,
+}
+# Gait is measured from the legs, so their joints count most.
+_JOINT_WEIGHTS = torch.tensor([1.25 if n.endswith(LEG) else 0.8 for n in VIEW_JOINTS]) / JOINT_COUNT
+_NEARNESS = torch.tensor(
+    [np.nan] + [{"near": 1, "far": 0}.get(part.name.split("_")[0], np.nan) for part in PARTS]
+)
+_ANKLES = [VIEW_JOINT_INDEX["near_ankle"], VIEW_JOINT_INDEX["far_ankle"]]
+_AROUND = torch.cartesian_prod(*[torch.arange(-1.0, 2)] * 2)
+_MAPS = [*range(JOINT_COUNT), layout.NEARNESS]
+_CHANNELS = torch.from_numpy(layout.READOUT)
+
+
+def losses(heads: Heads, truth: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Each term of the loss, already weighted.
+
+    Which limb is near often can't be seen, and hedging would put the knee of one above the ankle of
+    the other. So the network may list the arms, and the legs, in either order, and says apart which
+    is near.
+    """
+    (foreground, parts), whole = heads.pixels.split([4, len(PARTS)], dim=3), heads.whole
+    labels, count = truth["labels"].long(), len(whole)
+
+    orders = torch.tensor([range(JOINT_COUNT), OTHER_HALF])
+    joints, depths, seen = (truth[name].float()[:, orders] for name in ("joints", "depths", "seen"))
+    misses, weights, said, nearness = _at_joints(heads, joints)
+    exchanged = torch.zeros(count, JOINT_COUNT, dtype=torch.bool)
+    part_order, in_order = torch.arange(len(PARTS)).expand(count, -1), []
+    for limbs in (ARMS, LEGS):
+        direct, crossed = misses[..., limbs.joints.ravel()].sum(2).unbind(1)
+        in_order.append(direct <= crossed)
+        exchanged[:, limbs.joints.ravel()] = ~in_order[-1][:, None]
+        part_order = torch.where(
+            in_order[-1][:, None], part_order, part_order[:, limbs.parts_exchanged]
+        )
+    chosen = torch.arange(count)[:, None], exchanged.long(), torch.arange(JOINT_COUNT)
+    misses, weights, said, depths, seen = (
+        each[chosen] for each in (misses, weights, said, depths, seen)
+    )
+
+    heading = truth["heading"].float().deg2rad()
+    known, heading = heading.isfinite(), heading.nan_to_num()
+    cos, sin = heading.cos() * known, heading.sin() * known
+    rows = truth["foreground"].unflatten(2, (-1, 2)).unflatten(1, (-1, 2)).transpose(2, 3)
+    at = labels.nonzero(as_tuple=True)
+    near_pixels = _NEARNESS[labels[:, ::2, ::2]]
+    depth_errors = _laplace(
+        said[..., 4] - depths.nan_to_num()[..., None] / layout.DEPTH_UNIT, said[..., 5]
+    )
+    contacts = torch.where(in_order[1][:, None], truth["contacts"], truth["contacts"].flip(1))
+    grounded = whole[:, layout.CONTACT] + (weights * said[..., 6])[:, _ANKLES].sum(2)
+    errors = {
+        "foreground": _cross_entropy(foreground, rows.flatten(3) / 255).mean((1, 2, 3))
+        * truth["masked"].float(),
+        "parts": functional.cross_entropy(
+            parts[at], part_order[at[0], labels[at] - 1], reduction="sum"
+        )
+        / max(len(at[0]), 1),
+        "joints": misses @ _JOINT_WEIGHTS,
+        "depths": ((weights * depth_errors).sum(2) * depths.isfinite()) @ _JOINT_WEIGHTS,
+        "nearness": (_cross_entropy(nearness, near_pixels) * cos.abs()[:, None, None]).sum()
+        / near_pixels.isfinite().sum().clamp(min=1),
+        "person": _cross_entropy(whole[:, layout.PERSON], truth["person"]),
+        "near": _cross_entropy(whole[:, [ARMS.near, LEGS.near]], torch.stack(in_order, 1))
+        * cos.abs()[:, None],
+        "facing": _cross_entropy(whole[:, layout.FACING], cos > 0) * cos.abs(),
+        "away": _cross_entropy(whole[:, layout.AWAY], sin > 0) * sin.abs(),
+        "heading": (whole[:, layout.HEADING] - torch.stack([cos, sin], 1)).norm(dim=1) * known,
+        "contacts": _cross_entropy(grounded, contacts),
+        "seen": _cross_entropy(whole[:, layout.SEEN], seen) * truth["person"][:, None],
+    }
+    return {name: _WEIGHTS[name] * error.mean() for name, error in errors.items()}
+
+
+def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
+    targets = targets.float()
+    each = functional.binary_cross_entropy_with_logits(
+        logits, targets.nan_to_num(), reduction="none"
+    )
+    return each * targets.isfinite()
+
+
+def _laplace(errors: Tensor, log_spread: Tensor) -> Tensor:
+    log_spread = log_spread.clamp(-4, 2)
+    return errors.abs() * (-log_spread).exp() + log_spread
+
+
+def _at_joints(heads: Heads, joints: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """Reads the 3 × 3 cells around `joints`, which are `(examples, orders, joints, 2)`.
+
+    Gives how badly they name each joint and point to it, each cell's weight, each cell's
+    readout, and the whole map of nearness.
+    """
+    count, height, width, channels = heads.features.shape
+    at = ((joints + 0.5) / layout.CELL_PX - 0.5).nan_to_num(-9)[..., None, :]
+    around = at.round() + _AROUND
+    inside = ((around >= 0) & (around <= torch.tensor([width - 1, height - 1]))).all(4)
+    weights = (-(around - at).square().sum(4) / 0.7).softmax(3) * inside
+    cell = ((around[..., 1] * width + around[..., 0]) * inside).long()
+    rows = cell + height * width * torch.arange(count)[:, None, None, None]
+    features = heads.features.reshape(-1, channels).index_select(0, rows.flatten())
+    said = (
+        torch.einsum(
+            "eojnf,jcf->eojnc", features.view(*cell.shape, -1), heads.joint_weights[_CHANNELS]
+        )
+        + heads.joint_bias[_CHANNELS][:, None]
+    )
+    maps = heads.joint_weights[_MAPS] @ heads.features.flatten(1, 2).mT
+    heat, nearness = (maps + heads.joint_bias[_MAPS, None]).split(JOINT_COUNT, dim=1)
+    pointing = _laplace(around + said[..., :2] - at, said[..., 2:4]).sum(4)
+    heat = heat.log_softmax(2)
+    naming = heat.gather(2, cell.transpose(1, 2).flatten(2)).unflatten(2, (-1, 9)).transpose(1, 2)
+    misses = (weights * (0.7 * pointing - naming)).sum(3)
+    return misses, weights, said, nearness.reshape(count, height, width)

@@ -24,6 +24,8 @@ from shapewalk.tracking.reading import FOLLOW_LOGIT, Reading, refine_box
 from shapewalk.tracking.tracker import MAX_TRACKLETS, Update, updates
 from shapewalk.tracking.tracklet import Tracklet
 
+HINDSIGHT = 48  # Frames. From some angles, an animal passes for a person for over a second.
+
 
 def in_image(
     network: PartNetwork,
@@ -89,14 +91,14 @@ def in_frames(
 def in_hindsight(stream: Iterable[Update]) -> Iterator[Reading]:
     """People's readings in order of frame, held back until no earlier one can come.
 
-    By then, later opinions of whether each tracklet is a person have had their say.
+    They also wait for later opinions of whether each tracklet is a person.
     """
     waiting: deque[Frame] = deque()
     readings: dict[int, dict[Tracklet, Reading]] = {}
     is_person: WeakKeyDictionary[Tracklet, bool] = WeakKeyDictionary()
 
-    def before(time: float) -> Iterator[Reading]:
-        while waiting and waiting[0].time < time:
+    def before(time: float, spare: int) -> Iterator[Reading]:
+        while len(waiting) > spare and waiting[0].time < time:
             seen = readings.pop(waiting.popleft().index)
             yield from (reading for tracklet, reading in seen.items() if is_person[tracklet])
 
@@ -107,8 +109,8 @@ def in_hindsight(stream: Iterable[Update]) -> Iterator[Reading]:
             is_person[tracklet] = tracklet in update.people
             for reading in new:
                 readings[reading.frame.index][tracklet] = reading
-        yield from before(update.settled)
-    yield from before(np.inf)
+        yield from before(update.settled, HINDSIGHT)
+    yield from before(np.inf, 0)
 
 
 def _everyone(network: PartNetwork, frame: Frame) -> list[PartMaps]:

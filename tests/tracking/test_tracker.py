@@ -31,6 +31,9 @@ class Blocks:
     def __init__(self, blue=8.0):
         self.blue, self.reads = blue, 0
 
+    def person(self, image, box, plate):
+        return self.read(image, box).person
+
     def read(self, image, box, plate=None, **options):
         self.reads += 1
         middle = round(box[0] + box[2] / 2)

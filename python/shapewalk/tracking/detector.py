@@ -14,6 +14,7 @@ from shapewalk.scene.plate import Plate, crop
 from shapewalk.tracking.occlusion import Foreground
 from shapewalk.tracking.reading import (
     FOLLOW_LOGIT,
+    RETRY_LOGIT,
     START_LOGIT,
     Reading,
     refine_box,
@@ -51,13 +52,16 @@ class Detector:
                 overlap(box, other.box) > SAME_PLACE for other in taken
             ):
                 continue
-            maps = refine_box(self._network, frame.image, box, frame.plate)
-            reading = Reading(frame, maps, frame.plate)
-            if maps.person > START_LOGIT and maps.shows and reading.foreground.is_apart(taken):
-                found.append(reading)
-                taken.append(reading.foreground)
-                continue
-            if maps.person < FOLLOW_LOGIT:
+            # Most places hold nobody, and that much is quickly told.
+            person = self._network.person(frame.image, box, frame.plate)
+            if person >= RETRY_LOGIT:
+                maps = refine_box(self._network, frame.image, box, frame.plate)
+                reading, person = Reading(frame, maps, frame.plate), maps.person
+                if person > START_LOGIT and maps.shows and reading.foreground.is_apart(taken):
+                    found.append(reading)
+                    taken.append(reading.foreground)
+                    continue
+            if person < FOLLOW_LOGIT:
                 rest_s = max((2 * old.rest_s for old in before), default=FIRST_REST_S)
                 self._failures.append(_Failure(box, now, min(rest_s, LONGEST_REST_S)))
             if (failures := failures + 1) == self._most_failures:

@@ -48,7 +48,7 @@ class Recording:
             "joint_sd": maps.joint_sd * frame.scale,
             "seen": maps.seen * in_picture.all(axis=1),
         }
-        fields = {"near_arm": 2.0} | vars(maps) | changed
+        fields = vars(maps) | changed
         self._rows += np.array(tuple(fields[name] for name in ROW.names or ()), ROW).tobytes()
         self.outlines.append(PackedOutline.of(reading.parts))
 

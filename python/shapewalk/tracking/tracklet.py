@@ -41,7 +41,7 @@ class Tracklet:
             return
         x, y, width, height = reading.maps.box
         wider = (x, y - (WIDER - 1) / 2 * height, width, WIDER * height)
-        opinion = network.read(reading.frame.image, wider, reading.plate).person
+        opinion = network.person(reading.frame.image, wider, reading.plate)
         self._opinions += 1
         self._belief += (opinion - self._belief) / self._opinions
         self._next_opinion = self.until + min(OPINION_GAP_S * self._opinions, LONGEST_OPINION_GAP_S)

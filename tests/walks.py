@@ -1,5 +1,7 @@
 """Joint paths as a tracker would deliver them, from walks whose truth is known."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -91,3 +93,34 @@ def small_scene(*kinds, seconds=3.6, **options):
     ]
     options = {"fps": 20, "size": (480, 200), "height_px": 130, **options}
     return RenderedScene(actors=actors, seconds=seconds, **options)
+
+
+def by_phone(walk, heading=0.0, *, noise=0.004, seed=0, **options):
+    """A scene through a phone's lens, and its joints with errors of `noise` heights."""
+    actor = Actor(walk=walk, figure=None, heading=heading)
+    scene = RenderedScene.by_phone([actor], **{"seconds": 5, "camera_distance_m": 6, **options})
+    to_rest = np.linalg.inv(
+        np.hstack([scene.views, np.tile([[[0, 0, 1]]], (len(scene.times), 1, 1))])
+    )
+    paths = paths_of(scene.times, scene.joints_px[0], heading, noise * scene.height_px, seed)
+    return scene, replace(
+        paths,
+        size=scene.size,
+        to_still=np.linalg.inv(to_rest[0]) @ to_rest if scene.handheld else paths.to_still,
+        side_confidence=np.full(len(scene.times), 0.95),
+    )
+
+
+def gait_of(paths, *scale, edits=(), **options):
+    track = Track(number=1, bodies=[], paths=paths, key_poses=[], landing_edits=edits)
+    return track.gait(*scale, **options)
+
+
+def only(paths, kept):
+    """These frames of the paths."""
+    arrays = {name: each for name, each in vars(paths).items() if isinstance(each, np.ndarray)}
+    return replace(paths, **{name: each[kept] for name, each in arrays.items()})
+
+
+def column(rows, name, side=None):
+    return np.array([row[name] for row in rows if side in (None, row["side"])], float)

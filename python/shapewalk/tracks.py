@@ -3,9 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from shapewalk.errors import InputError
 from shapewalk.gait import Gait, LandingEdit, measure_gait
-from shapewalk.reconstruction import Reconstruction
+from shapewalk.gait.scale import Distance, check_scales, scale_of
+from shapewalk.reconstruction import Reconstruction, reconstruct
 from shapewalk.results import Body, Drawable, JointPaths, KeyPose
+from shapewalk.scene.camera import focal_px
+
+MIN_FOCAL_MM, MAX_FOCAL_MM = 10, 1000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -21,15 +26,28 @@ class Track(Drawable):
     @property
     def motion(self) -> Reconstruction:
         """The joints in 3D, in units of the person's height."""
-        return self.gait().motion
+        return reconstruct(self.paths).motion()
 
     def gait(
         self,
         height: float | None = None,
         *,
         focal: float | None = None,
-        distance: tuple[float, float, float, float, float] | None = None,
+        distance: Distance | None = None,
         belt_speed: float | None = None,
     ) -> Gait:
-        """Angles, steps and means. `height`, standing and in metres, gives lengths in metres."""
-        return measure_gait(self.paths, height=height, track=self.number)
+        """Angles, steps and means. Any one scale gives lengths in metres.
+
+        The scales are the standing `height` in metres; a `distance`, `(x1, y1, x2, y2, metres)`
+        between two marks on the floor in the clip's first frame; and a treadmill's `belt_speed` in
+        metres a second. `focal` is the lens in millimetres, as its 35 mm equivalent.
+        """
+        check_scales(height, distance, belt_speed)
+        if focal is not None and not MIN_FOCAL_MM <= focal <= MAX_FOCAL_MM:
+            raise InputError(
+                f"focal is {focal}; expected {MIN_FOCAL_MM} to {MAX_FOCAL_MM} mm, as the lens's "
+                "35 mm equivalent"
+            )
+        fit = reconstruct(self.paths, focal and focal_px(focal, self.paths.size))
+        scale = scale_of(fit, height, distance, belt_speed)
+        return measure_gait(fit, scale, self.landing_edits, self.number)

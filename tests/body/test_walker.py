@@ -18,7 +18,7 @@ def joint(joints, side, name):
 def test_limbs_keep_their_length_and_move_without_jumps():
     for walker in WALKERS:
         joints = walker.joints(TIMES)
-        assert np.linalg.norm(np.diff(joints, axis=0), axis=2).max() < 0.08  # 8 m/s
+        assert np.linalg.norm(np.diff(joints, axis=0), axis=2).max() < 0.12  # A runner's 12 m/s
         for side in SIDES:
             for start, end in BONES:
                 bone = joint(joints, side, start) - joint(joints, side, end)

@@ -10,6 +10,7 @@ import numpy as np
 FULL_STRIDE_M = 1.3  # Shorter strides than this roll the foot less.
 FLAT_FROM, FLAT_UNTIL = 0.2, 0.45  # The shares of stance between which the sole lies flat.
 PELVIS_LEAD = 0.56  # At a landing, the pelvis has covered this share of the step.
+RUNNING_REACH = 0.36  # The share of a runner's stance before the pelvis is over the ankle
 
 
 def forward(heading: np.ndarray) -> np.ndarray:
@@ -70,7 +71,10 @@ class Footprints:
         from scipy.interpolate import PchipInterpolator
 
         knots = np.column_stack([self.centres, self.headings])
-        knots = knots[:-1] + PELVIS_LEAD * np.diff(knots, axis=0)
+        # A runner's foot lands nearer to the pelvis, since it must pass under it sooner.
+        steps_down = self.stance_s / np.diff(self.landings).mean()
+        lead = PELVIS_LEAD if steps_down > 1 else 1 - RUNNING_REACH * steps_down
+        knots = knots[:-1] + lead * np.diff(knots, axis=0)
         path = PchipInterpolator(self.landings[1:], knots)(times)
         return path[:, :3], path[:, 3]
 

@@ -22,6 +22,7 @@ HALF_HIPS, HALF_SHOULDERS, UPPER_ARM, FOREARM = 0.052, 0.105, 0.17, 0.148
 TURN_STEPS = 4  # People turn round in three to five steps.
 NORMAL_SWING_KNEE_DEG = 62.0
 CLEARANCE_M = 0.012  # The least gap under a swinging foot.
+RUNNING_BOUNCE_M = 0.06
 PELVIS_EASE_M = 0.004  # Rounds the hand-over of the pelvis from one leg to the other.
 
 
@@ -68,6 +69,11 @@ class Walker:
             "toe-walking": replace(slow, tiptoe_deg=24, step_time_s=(0.52, 0.52)),
             "stiff-left": replace(slow, swing_knee_deg=(28, 60)),
             "stiff-right": replace(slow, swing_knee_deg=(60, 28)),
+            "run": cls(
+                step_length_m=(1.05, 1.05), step_time_s=(0.36, 0.36), stance_share=0.34,
+                swing_knee_deg=(98, 98), stance_knee_deg=42, step_width_m=0.07, lean_deg=8,
+                elbow_deg=(80, 80),
+            ),
             "standing": cls(starts_s=inf),
         }  # fmt: skip
 
@@ -101,6 +107,8 @@ class Walker:
             elbow_deg=varied(kind.elbow_deg, 0.5, 1.8),
             turn_deg=rng.choice([-180, -90, 90, 180]),
         )
+        if kind.stance_share < 0.5:  # A runner neither halts nor turns within four steps.
+            return walker
         change, at = rng.choice(4, p=[0.76, 0.08, 0.08, 0.08]), rng.uniform(0, 4)
         changed = (
             replace(walker, starts_s=at),
@@ -137,8 +145,7 @@ class Walker:
         spread = np.sum((feet[1].ankle - feet[0].ankle) * ahead, axis=1) / (0.36 * height)
         hip_line = rightward(heading + np.radians(6) * spread)
         hips = [pelvis + sign * HALF_HIPS * height * hip_line for sign in (-1, 1)]
-        highest = [self._hip_height(hip, foot) for hip, foot in zip(hips, feet, strict=True)]
-        lift = -PELVIS_EASE_M * np.logaddexp(*(-np.array(highest) / PELVIS_EASE_M))[:, None] * UP
+        lift = self._pelvis_height(hips, feet, times)[:, None] * UP
 
         lean = np.radians(self.lean_deg)
         trunk = np.cos(lean) * UP + np.sin(lean) * ahead
@@ -194,6 +201,23 @@ class Walker:
         """How far the ankle lies below the hip when the knee has this angle."""
         reach = self.leg_share * self.height_m * np.cos(np.radians(knee_deg) / 2)
         return np.sqrt(np.maximum(reach**2 - np.sum((ankle - hip)[:, ::2] ** 2, axis=1), 0.01))
+
+    def _pelvis_height(
+        self, hips: list[np.ndarray], feet: list[FootTrack], times: np.ndarray
+    ) -> np.ndarray:
+        """A walker vaults over the standing leg, and a runner sinks on it."""
+        legs = list(zip(hips, feet, strict=True))
+        if self.stance_share > 0.5:
+            highest = [self._hip_height(hip, foot) for hip, foot in legs]
+        else:
+            leg = self.leg_share * np.cos(np.radians(self.stance_knee_deg) / 2)
+            phase = 2 * times / sum(self.step_time_s) - 0.9 * self.stance_share
+            bounce = RUNNING_BOUNCE_M * np.sin(np.pi * phase) ** 2
+            highest = [(ANKLE_HEIGHT + leg) * self.height_m + bounce]
+            for hip, foot in legs:
+                free = np.sin(np.pi * foot.swing) ** 2
+                highest.append(foot.ankle[:, 1] + self._drop(hip, foot.ankle, 8) + free)
+        return -PELVIS_EASE_M * np.logaddexp.reduce(-np.array(highest) / PELVIS_EASE_M)
 
     def _hip_height(self, hip: np.ndarray, foot: FootTrack) -> np.ndarray:
         """The highest hip that this leg allows. The knee gives a little as it takes the load."""

@@ -22,6 +22,7 @@ from shapewalk.cli import (
     track,
     train_contour,
     train_keypose,
+    train_lifter,
     train_network,
 )
 from shapewalk.errors import InputError
@@ -48,6 +49,7 @@ for trainer in (
     train_keypose.templates,
     train_keypose.relevance,
     train_network.network,
+    train_lifter.lifter,
     study.reference,
 ):
     train.command()(trainer)

@@ -1,27 +1,45 @@
-"""The angles of a leg in each frame, with the joints' covariances carried through."""
+"""The angles of both legs in each frame."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from math import isnan
 
 import numpy as np
 
-from shapewalk.body.anatomy import JOINT_INDEX, SIDES
+from shapewalk.body.anatomy import SIDES
 from shapewalk.body.lazy import LazySequence
-from shapewalk.gait.side_view import SideView
-from shapewalk.gait.signals import ratio
+from shapewalk.gait.kinematics import POSTURES, Kinematics
+from shapewalk.gait.limits import impossible, too_uncertain
 from shapewalk.gait.tables import ANGLE_COLUMNS, ANGLES, Reason, Row, worded
+from shapewalk.gait.uncertainty import Measured
+from shapewalk.reconstruction import Fit, Stretch
 
-MAX_SD_DEG = 15  # A quarter of a knee's range: a vaguer angle says nothing about gait.
+MIN_SIDE_CONFIDENCE = 0.8
+FAULTS = (None, Reason.SIDE_GUESSED, Reason.HIDDEN, Reason.UNCERTAIN, Reason.IMPOSSIBLE)
 
 
 @dataclass(frozen=True, eq=False)
-class LegAngles:
-    """One leg. `degrees` and `sd` are `(n, len(ANGLES))`, NaN where `reasons` has one."""
+class Angles:
+    """`(n, side, len(POSTURES))`. A fault is an index into `FAULTS`; 0 where an angle is sound."""
 
     degrees: np.ndarray
-    sd: np.ndarray
-    reasons: list[tuple[Reason, ...]]
+    sds: np.ndarray
+    faults: np.ndarray
+
+
+def checked_angles(motion: Stretch, moves: Kinematics) -> Angles:
+    sds, faults = np.zeros_like(moves.sds), np.zeros(moves.sds.shape, np.int8)
+    for n, name in enumerate(POSTURES):
+        tilt = np.degrees(motion.tilt_sd[:, None]) * (name in ("thigh", "trunk"))
+        angle = Measured(moves.degrees[..., n], moves.sds[..., n], tilt)
+        sds[..., n] = angle.sds(name)
+        found = [
+            (motion.side_confidence[:, None] < MIN_SIDE_CONFIDENCE) & (name != "trunk"),
+            ~moves.seen[..., n],
+            too_uncertain(name, angle.values, sds[..., n]),
+            impossible(name, angle.values),
+        ]
+        faults[..., n] = np.select(found, range(1, len(FAULTS)))
+    return Angles(moves.degrees, sds, faults)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,72 +49,23 @@ class AngleRows(LazySequence[Row]):
     track: int | None
     frames: np.ndarray
     times: np.ndarray
-    legs: Mapping[str, LegAngles]
+    cells: np.ndarray  # (n, side, angle, 2) degrees and deviation
+    faults: np.ndarray
+
+    @classmethod
+    def of(cls, track: int | None, fit: Fit, angles: Angles) -> "AngleRows":
+        legs = np.s_[:, :, : len(ANGLES)]
+        cells = fit.at_frames(np.stack([angles.degrees[legs], angles.sds[legs]], axis=-1))
+        faults = fit.at_frames(angles.faults[legs])
+        cells[faults > 0] = np.nan
+        return cls(track, fit.frames, fit.times, cells, faults)
 
     def __len__(self) -> int:
         return len(SIDES) * len(self.frames)
 
     def _item(self, index: int) -> Row:
         at, side = divmod(index, len(SIDES))
-        leg = self.legs[SIDES[side]]
-        pairs = zip(leg.degrees[at].tolist(), leg.sd[at].tolist(), strict=True)
-        cells = [None if isnan(value) else value for pair in pairs for value in pair]
+        cells = [None if isnan(value) else value for value in self.cells[at, side].ravel().tolist()]
         head = self.track, self.frames.item(at), self.times.item(at), SIDES[side]
-        return dict(zip(ANGLE_COLUMNS, (*head, *cells, worded(leg.reasons[at])), strict=True))
-
-
-def leg_angles(view: SideView, side: str) -> LegAngles:
-    """Hip, thigh, knee and ankle angles: forward, flexion and dorsiflexion are positive."""
-    hip, knee, ankle, heel, toe = (
-        JOINT_INDEX[f"{side}_{name}"] for name in ("hip", "knee", "ankle", "heel", "toe")
-    )
-    # The trunk runs to the pelvis, which is the origin and is about as uncertain as a hip.
-    other_hip = JOINT_INDEX[f"{SIDES[side == 'left']}_hip"]
-    points, covariances = view.points.copy(), view.covariances.copy()
-    points[:, other_hip], covariances[:, other_hip] = 0, covariances[:, hip]
-    trunk, thigh, shank, sole = (
-        (JOINT_INDEX["neck"], other_hip),
-        (hip, knee),
-        (knee, ankle),
-        (heel, toe),
-    )
-
-    def between(*signed: tuple[int, tuple[int, int]], offset: float = 0.0) -> np.ndarray:
-        """A signed sum of bones' angles from straight down, and its standard deviation."""
-        angle, slopes = np.full(len(points), offset), dict[int, np.ndarray]()
-        for sign, (start, end) in signed:
-            ahead, up = (points[:, end] - points[:, start]).T
-            angle += sign * np.arctan2(ahead, -up)
-            slope = sign * ratio(np.array([-up, ahead]), ahead**2 + up**2).T
-            slopes[end] = slopes.get(end, 0) + slope
-            slopes[start] = slopes.get(start, 0) - slope
-        variance = sum(
-            np.einsum("ni,nij,nj->n", slope, covariances[:, joint], slope)
-            for joint, slope in slopes.items()
-        )
-        return np.degrees([(angle + np.pi) % (2 * np.pi) - np.pi, np.sqrt(np.abs(variance))])
-
-    measured = {
-        "hip": between((1, thigh), (-1, trunk)),
-        "thigh": between((1, thigh)),
-        "knee": between((1, thigh), (-1, shank)),
-        "ankle": between((1, sole), (-1, shank), offset=-np.pi / 2),
-    }
-    degrees, sd = np.stack([measured[name] for name in ANGLES], axis=2)
-    clear = sd <= MAX_SD_DEG
-    hip_clear, thigh_clear, knee_clear, ankle_clear = clear.T
-    faults = {
-        Reason.OBLIQUE: ~view.square,
-        Reason.SIDE_GUESSED: view.square & ~view.sided,
-        Reason.LEG_HIDDEN: view.square & ~(thigh_clear & knee_clear),
-        Reason.TRUNK_HIDDEN: view.square & thigh_clear & ~hip_clear,
-        Reason.FOOT_HIDDEN: view.square & knee_clear & ~ankle_clear,
-    }
-    patterns, pattern_of = np.unique([*faults.values()], axis=1, return_inverse=True)
-    reasons = [tuple(r for r, met in zip(faults, row, strict=True) if met) for row in patterns.T]
-    given = clear & (view.square & view.sided)[:, None]
-    return LegAngles(
-        np.where(given, degrees, np.nan),
-        np.where(given, sd, np.nan),
-        [reasons[index] for index in pattern_of.ravel()],
-    )
+        reason = worded(FAULTS[fault] for fault in self.faults[at, side].tolist())
+        return dict(zip(ANGLE_COLUMNS, (*head, *cells, reason), strict=True))

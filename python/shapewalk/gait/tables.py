@@ -18,6 +18,7 @@ MEANS = (
     *("trunk_lean", "arm_swing", "knee_at_landing", "toe_clearance", "stride_time_cv", "turn_time"),
 )
 LENGTHS = ("speed", "step_length", "stride_length", "step_width", "toe_clearance")
+TIMES = ("cadence", "speed", "step_time", "stride_time", "contact_time", "flight_time")
 # These belong to the walk, so both sides' strides count, as do those whose side is a guess.
 WHOLE_WALK = (
     *("cadence", "speed", "stride_time", "stride_length", "double_support", "step_width"),
@@ -45,33 +46,36 @@ CYCLE_COLUMNS = ("track", "side", "angle", "percent", "mean", "sd")
 
 
 class Reason(StrEnum):
-    """Why a cell is empty, or a step is left out of the means."""
+    """Why a cell is empty, or a step is left out of the means, or a walk needs checking."""
 
-    OBLIQUE = "the view is too oblique"
-    LEG_HIDDEN = "the leg is hidden or unclear"
-    FOOT_HIDDEN = "the foot is hidden or unclear"
-    TRUNK_HIDDEN = "the trunk is hidden or unclear"
+    HIDDEN = "a joint is hidden or out of the picture"
+    UNCERTAIN = "the error is too wide, in this view and picture"
+    IMPOSSIBLE = "a value is not physically possible, so the tracking failed"
     SIDE_GUESSED = "left and right are a guess"
-    LEGS_CONFUSED = "the legs could not be followed through their crossings"
     NO_EARLIER_LANDING = "an earlier landing was not seen"
     NO_TOE_OFF = "the toe off was not seen"
-    NO_FOOTPRINT = "the foot was not seen at rest"
+    NO_NEXT_LANDING = "a width needs the next landing"
     TURNING = "turning"
     STARTING = "starting"
     STOPPING = "stopping"
+    OTHER_GAIT = "most steps are of another gait"
     NO_STEPS = "no steps were seen"
     FEW_STEPS = "too few steady steps were seen"
     NO_SPREAD = "a spread needs two steps or cycles"
-    TOO_SLOW = "nobody walks at so low a cadence: for slow motion, give --slowmo"
+    TOO_SLOW = "nobody takes such steps so slowly: for slow motion, give --slowmo"
     TOO_FAST = "nobody walks at so high a cadence: check --slowmo and --fps"
+    MISSED_STEPS = "some steps were not found"
+    IRREGULAR = "the strides are very uneven, so a landing may be wrong"
+    FEW_FRAMES = "the frame rate is low"
+    SCALE_DOUBTED = "a scale that was given does not fit"
 
 
 SEPARATOR = "; "
 
 
-def worded(reasons: Iterable[str]) -> str:
+def worded(reasons: Iterable[str | None]) -> str:
     """The text of a `reason` cell."""
-    return SEPARATOR.join(dict.fromkeys(map(str, reasons)))
+    return SEPARATOR.join(dict.fromkeys(str(reason) for reason in reasons if reason))
 
 
 def cell(value: float) -> float | None:

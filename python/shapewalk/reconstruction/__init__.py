@@ -1,5 +1,6 @@
 """From a track's joints in the picture to its motion over a floor, in 3D."""
 
-from shapewalk.reconstruction.result import Reconstruction
+from shapewalk.reconstruction.result import Fit, Reconstruction, Stretch
+from shapewalk.reconstruction.windows import reconstruct
 
-__all__ = ["Reconstruction"]
+__all__ = ["Fit", "Reconstruction", "Stretch", "reconstruct"]

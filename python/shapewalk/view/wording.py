@@ -41,6 +41,10 @@ MEASURES = {
 
 ADVICE = {
     "SIDE_GUESSED": "Film from nearer, in even light, with the arms free.",
+    "HIDDEN": "Keep the whole person in the picture, in clothes that show the knees.",
+    "UNCERTAIN": "Film from nearer, and more from the side.",
+    "FEW_FRAMES": "Film at 30 frames a second or more.",
+    "NO_NEXT_LANDING": "Usual for the last landing of a walk.",
     "FEW_STEPS": "Film six or more steady steps.",
     "NO_EARLIER_LANDING": "Usual for the first two landings of a walk.",
     "NO_TOE_OFF": "Usual for the last landings of a walk.",

@@ -1,0 +1,76 @@
+"""The person's height in metres, from whichever scales the user gave."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shapewalk.errors import InputError
+from shapewalk.reconstruction import Fit
+
+MIN_HEIGHT_M, MAX_HEIGHT_M = 0.5, 2.5
+MAX_BELT_SPEED, MAX_DISTANCE_M = 15, 1000
+# Shares by which a scale may be out: from the body's proportions, and from a belt's display.
+STATURE_SD, BELT_SD = 0.02, 0.02
+MIN_BELT_SPEED = 0.03  # Heights a second
+MAX_DISAGREEMENT_SDS = 3
+
+Distance = tuple[float, float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Scale:
+    """`height` is None if lengths stay in heights. `sd` is a share."""
+
+    height: float | None = None
+    sd: float = STATURE_SD
+    notes: tuple[str, ...] = ()
+
+
+def check_scales(height: float | None, distance: Distance | None, belt_speed: float | None) -> None:
+    """Refuse a scale that cannot be one."""
+    if height is not None and not MIN_HEIGHT_M <= height <= MAX_HEIGHT_M:
+        raise InputError(f"height is {height}; expected {MIN_HEIGHT_M} to {MAX_HEIGHT_M} metres")
+    if belt_speed is not None and not 0 < belt_speed <= MAX_BELT_SPEED:
+        raise InputError(
+            f"belt_speed is {belt_speed}; expected up to {MAX_BELT_SPEED} metres a second"
+        )
+    if distance is not None and not (
+        len(distance) == 5
+        and np.isfinite(distance).all()
+        and 0 < distance[4] <= MAX_DISTANCE_M
+        and tuple(distance[:2]) != tuple(distance[2:4])
+    ):
+        raise InputError(
+            f"distance is {distance}; expected x1, y1, x2, y2 of two marks, and the metres between"
+        )
+
+
+def scale_of(
+    fit: Fit, height: float | None, distance: Distance | None, belt_speed: float | None
+) -> Scale:
+    """Several scales are averaged, each weighted by how sure it is."""
+    found, notes = {} if height is None else {"--height": (height, STATURE_SD)}, []
+    if distance is not None:
+        heights, sd = fit.floor_distance(np.reshape(distance[:4], (2, 2)))
+        if np.isnan(heights):
+            notes.append("--distance was not used: a mark is above the horizon, not on the floor.")
+        else:
+            found["--distance"] = distance[4] / heights, np.hypot(sd / heights, STATURE_SD / 2)
+    if belt_speed is not None:
+        if (speed := np.median(fit.samples.ground_speed)) < MIN_BELT_SPEED:
+            notes.append("--belt-speed was not used: the ground under this person does not move.")
+        else:
+            found["--belt-speed"] = belt_speed / speed, BELT_SD
+    for name, (metres, _) in list(found.items()):
+        if not MIN_HEIGHT_M <= metres <= MAX_HEIGHT_M:
+            notes.append(f"{name} was not used: it makes this person {metres:.2f} m tall.")
+            del found[name]
+    if not found:
+        return Scale(notes=tuple(notes))
+    heights, sds = np.array([*found.values()]).T
+    best, sd = np.average(heights, weights=sds**-2), np.sum(sds**-2) ** -0.5
+    if np.ptp(heights) / best > MAX_DISAGREEMENT_SDS * np.linalg.norm(sds):
+        said = " and ".join(f"{metres:.2f} m by {name}" for name, (metres, _) in found.items())
+        notes.append(f"The scales disagree: this person is {said}.")
+        sd = np.ptp(heights) / best / 2
+    return Scale(float(heights[0] if len(found) == 1 else best), float(sd), tuple(notes))

@@ -14,9 +14,9 @@ from shapewalk.workflows.train_network.layers import CENTRE, over, placement, re
 from shapewalk.workflows.train_network.nobody import nobody
 from shapewalk.workflows.train_network.sprites import Sprite, bent
 
-CLOSE_SHARE = 0.14  # Crops of the legs alone
+CLOSE_SHARE = 0.11  # Crops of the legs alone
 OWN_BACKGROUND_SHARE = 0.5  # Of photographs that could be cut out
-CUT_OFF_SHARE = 0.12
+CUT_OFF_SHARE = 0.1
 
 
 class Example(NamedTuple):
@@ -53,7 +53,7 @@ def person_example(
     legs = sprite.joints[LEGS.joints.ravel()]
     legs = legs[np.isfinite(legs[:, 0])]
     close = rng.random() < CLOSE_SHARE and len(legs) == LEGS.joints.size
-    rough = rng.random() < 0.3 and not close
+    rough = rng.random() < 0.22 and not close
     centre = CENTRE + rng.normal(0, 1, 2) * ((8, 6) if rough else (3, 2))
     scale = np.exp(rng.normal(-0.02, 0.14) if rough else rng.normal(0, 0.05))
     angle = rng.normal(0, 0.16 if real else 0.06)
@@ -76,7 +76,7 @@ def person_example(
     else:
         crop, behind, hidden = _in_company(layer, centre, scale, others, backdrops, rng)
     thin = np.zeros_like(hidden)
-    if rng.random() < 0.24:
+    if rng.random() < 0.18:
         thick = rng.random() < 0.55
         mask = (
             layers.obstacle(centre[1] + scale * PERSON_PX / 2, rng) if thick else layers.rails(rng)

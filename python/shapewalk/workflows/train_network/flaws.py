@@ -6,7 +6,7 @@ import numpy as np
 from shapewalk.network.layout import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
 from shapewalk.workflows.train_network.backdrops import Backdrops, random_shape
 
-NO_PLATE_SHARE = 0.36
+NO_PLATE_SHARE = 0.32
 NO_PLATE = np.zeros((CROP_HEIGHT, CROP_WIDTH, 4), np.uint8)
 
 

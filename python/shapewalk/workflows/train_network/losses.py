@@ -10,22 +10,25 @@ from shapewalk.network import layout
 from shapewalk.network.layout import ARMS, JOINT_COUNT, LEGS
 from shapewalk.workflows.train_network.model import Heads
 
+# Seen from the side, the near arm is plain to see, and its swing tells which leg is near. So from
+# this cosine of the heading it must come first, more firmly the squarer the view.
+SIDE_ON, NEAR_ARM_FIRST = 0.65, 200
 _WEIGHTS = {
-    "foreground": 25,
-    "parts": 2.0,
+    "foreground": 28,
+    "parts": 2.5,
     "joints": 2.4,
     "depths": 1.6,
-    "nearness": 3.5,
+    "nearness": 3.0,
     "person": 2.0,
     "near": 1.8,
     "facing": 0.8,
-    "away": 3.0,
+    "away": 2.2,
     "heading": 1.0,
     "contacts": 1.5,
     "seen": 2.0,
 }
 # Gait is measured from the legs, so their joints count most.
-_JOINT_WEIGHTS = torch.tensor([1.25 if n.endswith(LEG) else 0.8 for n in VIEW_JOINTS]) / JOINT_COUNT
+_JOINT_WEIGHTS = torch.tensor([1.4 if n.endswith(LEG) else 0.75 for n in VIEW_JOINTS]) / JOINT_COUNT
 _NEARNESS = torch.tensor(
     [np.nan] + [{"near": 1, "far": 0}.get(part.name.split("_")[0], np.nan) for part in PARTS]
 )
@@ -44,6 +47,9 @@ def losses(heads: Heads, truth: dict[str, Tensor]) -> dict[str, Tensor]:
     """
     (foreground, parts), whole = heads.pixels.split([4, len(PARTS)], dim=3), heads.whole
     labels, count = truth["labels"].long(), len(whole)
+    heading = truth["heading"].float().deg2rad()
+    known, heading = heading.isfinite(), heading.nan_to_num()
+    cos, sin = heading.cos() * known, heading.sin() * known
 
     orders = torch.tensor([range(JOINT_COUNT), OTHER_HALF])
     joints, depths, seen = (truth[name].float()[:, orders] for name in ("joints", "depths", "seen"))
@@ -52,7 +58,8 @@ def losses(heads: Heads, truth: dict[str, Tensor]) -> dict[str, Tensor]:
     part_order, in_order = torch.arange(len(PARTS)).expand(count, -1), []
     for limbs in (ARMS, LEGS):
         direct, crossed = misses[..., limbs.joints.ravel()].sum(2).unbind(1)
-        in_order.append(direct <= crossed)
+        insistence = NEAR_ARM_FIRST * (cos.abs() - SIDE_ON).clamp(min=0) * (limbs is ARMS)
+        in_order.append(direct <= crossed + insistence)
         exchanged[:, limbs.joints.ravel()] = ~in_order[-1][:, None]
         part_order = torch.where(
             in_order[-1][:, None], part_order, part_order[:, limbs.parts_exchanged]
@@ -62,9 +69,6 @@ def losses(heads: Heads, truth: dict[str, Tensor]) -> dict[str, Tensor]:
         each[chosen] for each in (misses, weights, said, depths, seen)
     )
 
-    heading = truth["heading"].float().deg2rad()
-    known, heading = heading.isfinite(), heading.nan_to_num()
-    cos, sin = heading.cos() * known, heading.sin() * known
     rows = truth["foreground"].unflatten(2, (-1, 2)).unflatten(1, (-1, 2)).transpose(2, 3)
     at = labels.nonzero(as_tuple=True)
     near_pixels = _NEARNESS[labels[:, ::2, ::2]]
@@ -73,6 +77,11 @@ def losses(heads: Heads, truth: dict[str, Tensor]) -> dict[str, Tensor]:
     )
     contacts = torch.where(in_order[1][:, None], truth["contacts"], truth["contacts"].flip(1))
     grounded = whole[:, layout.CONTACT] + (weights * said[..., 6])[:, _ANKLES].sum(2)
+    near_joints = (weights * said[..., 7]).sum(2)
+    nearer = [
+        whole[:, limbs.near] - near_joints[:, limbs.joints[:, 1:3]].mean(2).diff(dim=1)[:, 0] / 2
+        for limbs in (ARMS, LEGS)
+    ]
     errors = {
         "foreground": _cross_entropy(foreground, rows.flatten(3) / 255).mean((1, 2, 3))
         * truth["masked"].float(),
@@ -85,7 +94,7 @@ def losses(heads: Heads, truth: dict[str, Tensor]) -> dict[str, Tensor]:
         "nearness": (_cross_entropy(nearness, near_pixels) * cos.abs()[:, None, None]).sum()
         / near_pixels.isfinite().sum().clamp(min=1),
         "person": _cross_entropy(whole[:, layout.PERSON], truth["person"]),
-        "near": _cross_entropy(whole[:, [ARMS.near, LEGS.near]], torch.stack(in_order, 1))
+        "near": _cross_entropy(torch.stack(nearer, 1), torch.stack(in_order, 1))
         * cos.abs()[:, None],
         "facing": _cross_entropy(whole[:, layout.FACING], cos > 0) * cos.abs(),
         "away": _cross_entropy(whole[:, layout.AWAY], sin > 0) * sin.abs(),

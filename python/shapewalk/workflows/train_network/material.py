@@ -25,7 +25,7 @@ BATCH = 24
 # Rendering costs several times what composing does, so each figure is used again and again.
 FIRST_SPRITES, MOST_SPRITES = 400, 12_000
 WAITING = 2000  # Examples
-NOBODY_SHARE, SCENE_SHARE, PHOTOGRAPH_SHARE = 0.11, 0.11, 0.22  # The rest is rendered.
+NOBODY_SHARE, SCENE_SHARE, PHOTOGRAPH_SHARE = 0.1, 0.17, 0.17  # The rest is rendered.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

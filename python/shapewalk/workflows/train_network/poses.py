@@ -12,8 +12,8 @@ from shapewalk.body.walker import Walker
 
 # Clinical gaits come from the procedural walker, so that normal gait is not the only answer.
 PROCEDURAL_SHARE = 0.35
-FREE_SHARE = 0.36  # Poses that are no gait: sport, crouching, sitting, reaching
-CHILD_SHARE = 0.07
+FREE_SHARE = 0.22  # Poses that are no gait: sport, crouching, sitting, reaching
+CHILD_SHARE = 0.05
 # Captured skeletons often put the wrist part of the way down the forearm.
 ARM_BONES_M = np.array([0.275, 0.25])
 SOLE_M = np.array([(-0.06, -0.075, 0), (0.19, -0.075, 0)])  # Heel and toe, from a level ankle
@@ -99,7 +99,7 @@ def _vary_upper_body(pose: np.ndarray, free: bool, rng: np.random.Generator) -> 
     lengths = ARM_BONES_M * rng.normal(1, 0.05, 2)
     shared = _free_arm(rng) if rng.random() < 0.3 else None  # Both arms may do much the same.
     for chain, outward in zip(ARMS, (1, -1), strict=True):
-        if rng.random() < (0.9 if free else 0.1):
+        if rng.random() < (0.9 if free else 0.07):
             angles = _free_arm(rng) if shared is None else shared + rng.normal(0, 10, 4)
             _place_arm(pose, chain, angles, outward, lengths)
             continue

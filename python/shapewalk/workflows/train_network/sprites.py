@@ -53,7 +53,7 @@ def rendered_sprite(
     if pose.free:
         heading = rng.normal(270, 40) if rng.random() < 0.35 else rng.uniform(0, 360)
     else:
-        view = rng.choice([0, 45, -45, 90], p=[0.42, 0.17, 0.17, 0.24])
+        view = rng.choice([0, 45, -45, 90], p=[0.48, 0.16, 0.16, 0.2])
         heading = view + rng.normal(0, 14) + 180 * rng.integers(2)
     heading %= 360
     figure, posed = _random_figure(pose, outfits, rng), turned(pose.joints, heading)
@@ -71,7 +71,7 @@ def rendered_sprite(
         direction=(rng.normal(0, 0.7), rng.uniform(0.2, 1), rng.normal(0.5, 0.5)),
         ambient=rng.uniform(0.8, 1.1) - 0.6 * direct,
         direct=direct,
-        shade_per_m=rng.uniform(0, 1.1) * (rng.random() < 0.5),
+        shade_per_m=rng.uniform(0, 1.1) * (rng.random() < 0.7),
     )
     drawn = render(figure, posed, camera, (400, 400), light=light, samples=1)
     order = OTHER_HALF if near_side(heading) == "right" else slice(None)

@@ -1,4 +1,4 @@
-"""The people whom clinics film, from pixels to means. A measure holds, or is empty."""
+"""The people whom clinics film, from pixels to means. Every measure is given, and holds."""
 
 import numpy as np
 import pytest
@@ -26,10 +26,11 @@ CASES = {
     "skirt": ("stiff-right", {"skirt": 1.5}, {}),
     "carer": ("stiff-left", {}, {}),
 }
-MAY_BE_EMPTY = ("shuffle", "skirt", "carer")  # Their legs may not be told apart.
+# Legs that are hard to tell apart, and a moving floor, are tried on several people and places.
+SEEDS = dict.fromkeys(CASES, 1) | dict.fromkeys(("shuffle", "skirt", "carer", "treadmill"), 3)
 
 
-def scene_of(case, seed=0):
+def scene_of(case, seed):
     kind, dress, options = CASES[case]
     rng = np.random.default_rng([seed, [*CASES].index(case)])
     actor = Actor(walk=KINDS[kind], figure=Figure.random(rng, **dress))
@@ -49,19 +50,20 @@ def truth_of(walker, index, side):
     }
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_measures_hold_or_are_empty(case):
-    scene = scene_of(case)
+@pytest.mark.parametrize(("case", "seed"), [(c, n) for c in CASES for n in range(SEEDS[c])])
+def test_measures_are_given_and_hold(case, seed):
+    scene = scene_of(case, seed)
     walker = scene.actors[0].walk
-    tracks = sw.track(list(scene.frames()), fps=scene.fps)
-    assert len(tracks) == len(scene.actors) or (tracks and case in MAY_BE_EMPTY)
-    for track in tracks:  # A carer walks just as the patient does.
-        for index, row in enumerate(track.gait(walker.height_m).summary):
-            for name, true in truth_of(walker, index, row["side"]).items():
-                if row[name] is None:
-                    assert case in MAY_BE_EMPTY and row["reason"], name
-                else:
-                    assert row[name] == pytest.approx(true, abs=TOLERANCES[name]), name
+    tracks = sw.track(scene.frames(), fps=scene.fps)
+    assert 1 <= len(tracks) <= len(scene.actors)
+    # A carer walks just as the patient does, and is mostly hidden behind them.
+    track = max(tracks, key=lambda each: len(each.bodies))
+    for index, row in enumerate(track.gait(walker.height_m).summary):
+        for name, true in truth_of(walker, index, row["side"]).items():
+            if case == "skirt" and name == "knee_peak" and row[name] is None:
+                assert "error is too wide" in row["reason"]  # A skirt does hide the knees.
+            else:
+                assert row[name] == pytest.approx(true, abs=TOLERANCES[name]), name
 
 
 def test_someone_who_stops_takes_no_more_steps():

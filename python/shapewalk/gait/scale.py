@@ -57,10 +57,11 @@ def scale_of(
         else:
             found["--distance"] = distance[4] / heights, np.hypot(sd / heights, STATURE_SD / 2)
     if belt_speed is not None:
-        if (speed := np.median(fit.samples.ground_speed)) < MIN_BELT_SPEED:
+        speeds = fit.samples.ground_speed
+        if not (moving := speeds > MIN_BELT_SPEED).any():
             notes.append("--belt-speed was not used: the ground under this person does not move.")
         else:
-            found["--belt-speed"] = belt_speed / speed, BELT_SD
+            found["--belt-speed"] = belt_speed / np.median(speeds[moving]), BELT_SD
     for name, (metres, _) in list(found.items()):
         if not MIN_HEIGHT_M <= metres <= MAX_HEIGHT_M:
             notes.append(f"{name} was not used: it makes this person {metres:.2f} m tall.")

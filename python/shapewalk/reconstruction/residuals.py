@@ -40,7 +40,7 @@ OUTLIER_SDS = 2.0
 # A second, and a second squared, along x, y and z.
 CAMERA_SDS = {
     "fixed": ((1e-3, 1e-3, 1e-3), (np.inf,) * 3),
-    "over a belt": ((np.inf, 1e-3, np.inf), (0.03, np.inf, 0.03)),
+    "over a belt": ((np.inf, 1e-3, np.inf), (0.1, np.inf, 0.1)),
     "carried": ((1.0, 0.1, 1.0), (0.4, 0.4, 0.4)),
 }
 KNOWN_LENS_SD, UNKNOWN_LENS_SD = 0.05, 0.2  # Of its logarithm

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.interpolate import CubicHermiteSpline
 from scipy.ndimage import gaussian_filter1d
 
 RATE = 30.0  # Samples a second. Every motion is fitted at this rate, whatever the video's.
@@ -51,9 +50,14 @@ def resampled(times: np.ndarray, values: np.ndarray, at: np.ndarray) -> np.ndarr
     """By a Catmull-Rom spline, which keeps a peak that straight lines would cut off."""
     if len(times) < 2:
         return values[np.zeros(at.shape, int)]
-    spans = np.gradient(times).reshape(-1, *[1] * (values.ndim - 1))
-    spline = CubicHermiteSpline(times, values, np.gradient(values, axis=0) / spans)
-    return spline(np.clip(at, times[0], times[-1]))
+    first = (times.searchsorted(at) - 1).clip(0, len(times) - 2)
+    each = (..., *[None] * (values.ndim - 1))
+    slopes = np.gradient(values, axis=0) / np.gradient(times)[each]
+    span = np.diff(times)[first][each]
+    share = ((at - times[first])[each] / span).clip(0, 1)
+    rise = values[first + 1] - values[first]
+    bend = (1 - share) * (span * slopes[first] - rise) - share * (span * slopes[first + 1] - rise)
+    return values[first] + share * (rise + (1 - share) * bend)
 
 
 def nearest(times: np.ndarray, at: np.ndarray) -> np.ndarray:

@@ -76,6 +76,7 @@ def test_a_generator_gives_what_a_list_does(frames):
         (lambda: sw.track(iter([]), fps=FPS), "no pictures"),
         (lambda: sw.track(iter([np.zeros((9, 9), np.uint8)])), "fps"),
         (lambda: sw.LiveTracker(fps=0), "fps is 0"),
+        (lambda: sw.LiveTracker(fps=FPS, height=172), "height is 172"),
     ],
 )
 def test_bad_streams_get_a_plain_message(call, message):

@@ -13,6 +13,7 @@ from shapewalk.api.network import NetworkFile, open_network
 from shapewalk.api.stream import Numbering
 from shapewalk.errors import InputError
 from shapewalk.gait import Gait
+from shapewalk.gait.scale import check_scales
 from shapewalk.results import Body
 from shapewalk.scene.frames import WORKING_PIXELS
 from shapewalk.scene.median_plates import MedianPlates
@@ -68,6 +69,7 @@ class LiveTracker:
         network: NetworkFile = None,
         keep_tracks: bool = True,
     ) -> None:
+        check_scales(height, None, belt_speed)
         options: dict[str, Any] = {"fps": fps, "rotate": rotate, "mirror": mirror}
         rate = Numbering(np.zeros((1, 1), np.uint8), **options).fps  # Refuses bad ones now
         self._options = options | {"region": region}

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from shapewalk.gait.tables import Reason
+
 
 class Wording(NamedTuple):
     """`{}` in a unit is the unit of length."""
@@ -39,16 +41,16 @@ MEASURES = {
     "turn_time": Wording("Turn time", "s", 1),
 }
 
-ADVICE = {
-    "SIDE_GUESSED": "Film from nearer, in even light, with the arms free.",
-    "HIDDEN": "Keep the whole person in the picture, in clothes that show the knees.",
-    "UNCERTAIN": "Film from nearer, and more from the side.",
-    "FEW_FRAMES": "Film at 30 frames a second or more.",
-    "NO_NEXT_LANDING": "Usual for the last landing of a walk.",
-    "FEW_STEPS": "Film six or more steady steps.",
-    "NO_EARLIER_LANDING": "Usual for the first two landings of a walk.",
-    "NO_TOE_OFF": "Usual for the last landings of a walk.",
-    **dict.fromkeys(("STARTING", "STOPPING", "TURNING"), "Left out of the means."),
+ADVICE: dict[str, str] = {
+    Reason.SIDE_GUESSED: "Film from nearer, in even light, with the arms free.",
+    Reason.HIDDEN: "Keep the whole person in the picture, in clothes that show the knees.",
+    Reason.UNCERTAIN: "Film from nearer, and more from the side.",
+    Reason.FEW_FRAMES: "Film at 30 frames a second or more.",
+    Reason.NO_NEXT_LANDING: "Usual for the last landing of a walk.",
+    Reason.FEW_STEPS: "Film six or more steady steps.",
+    Reason.NO_EARLIER_LANDING: "Usual for the first two landings of a walk.",
+    Reason.NO_TOE_OFF: "Usual for the last landings of a walk.",
+    **dict.fromkeys((Reason.STARTING, Reason.STOPPING, Reason.TURNING), "Left out of the means."),
 }
 
 
@@ -60,6 +62,4 @@ def wording_of(measure: str) -> Wording:
 
 
 def advice_on(reason: str) -> str:
-    from shapewalk.gait.tables import Reason
-
-    return next((ADVICE.get(each.name, "") for each in Reason if each == reason), "")
+    return ADVICE.get(reason, "")

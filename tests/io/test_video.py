@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from footage import add_silence, cut, encode, grainy, number_of, numbered_frames, save_picture
 from shapewalk.errors import CutShortError, InputError
+from shapewalk.io.quicktime import focal_35mm_of
 from shapewalk.io.video import open_video
 
 FRAMES = numbered_frames()
@@ -376,14 +377,26 @@ def test_a_clean_aperture_crops_the_picture(tmp_path):
     [(1, b"26", 26), (21, b"\0\x1a", 26), (23, struct.pack(">f", 26), 26), (1, b"0", None)],
 )
 def test_an_iphones_lens_is_read_from_its_video_track(tmp_path, kind, value, focal):
+    path = encode(tmp_path / "a.mov", FRAMES)
+    assert open_video(path).focal_35mm is None
+    with_atom(path, lens_metadata(kind, value), b"moov", b"trak")
+    assert open_video(path, rotate=90).focal_35mm == focal
+
+
+@given(st.integers(0, 250), st.binary(min_size=1, max_size=8))
+def test_damaged_metadata_gives_a_possible_lens_or_none(tmp_path, at, junk):
+    data = atom(b"moov", atom(b"trak", lens_metadata(1, b"26")))
+    (tmp_path / "a.mov").write_bytes(data[:at] + junk + data[at + len(junk) :])
+    focal = focal_35mm_of(tmp_path / "a.mov")
+    assert focal is None or 0 < focal < 10_000
+
+
+def lens_metadata(kind, value):
     names = b"lens_model", b"focal_length.35mm_equivalent"
     keys = [atom(b"mdta", b"com.apple.quicktime.camera." + name) for name in names]
     item = atom((2).to_bytes(4), atom(b"data", struct.pack(">II", kind, 0), value))
     handler = atom(b"hdlr", bytes(8), b"mdta", bytes(14))
-    meta = atom(b"meta", handler, atom(b"keys", (2).to_bytes(8), *keys), atom(b"ilst", item))
-    path = encode(tmp_path / "a.mov", FRAMES)
-    assert open_video(path).focal_35mm is None
-    assert open_video(with_atom(path, meta, b"moov", b"trak"), rotate=90).focal_35mm == focal
+    return atom(b"meta", handler, atom(b"keys", (2).to_bytes(8), *keys), atom(b"ilst", item))
 
 
 @pytest.mark.parametrize(
@@ -483,6 +496,19 @@ def test_pages_that_are_cut_short_say_so(tmp_path):
     clip = open_video(cut(tmp_path / "a.tif", 0.52), fps=25)
     assert len(list(clip.read())) == 10
     assert "cut short" in str(clip.broken)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@given(st.integers(0, 10**4), st.binary(min_size=1, max_size=4), st.sampled_from(["u1", "u2"]))
+def test_damaged_pages_give_frames_or_a_plain_error(tmp_path, at, junk, depth):
+    cv2.imwritemulti(str(path := tmp_path / "a.tif"), list(FRAMES[:3, :4, :6].astype(depth)))
+    data = path.read_bytes()
+    path.write_bytes(data[: at % len(data)] + junk + data[at % len(data) + len(junk) :])
+    try:
+        clip = open_video(path, fps=25)
+        assert all(f.image.shape[1::-1] == clip.size for f in clip.checked_lazily(clip.read()))
+    except InputError as error:
+        assert "a.tif" in str(error) or "Frame" in str(error)
 
 
 def test_a_folder_asks_for_its_rate_only_where_time_matters(folder):

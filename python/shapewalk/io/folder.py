@@ -190,7 +190,7 @@ class Revision(_Writer):
                 self._set_aside(name, "edited")
             (self.staging / name).replace(self.folder / name)
         final.replace(self.folder / RECORD)
-        self.record = record
+        self.record: dict[str, Any] = record
         return [*files, RECORD]
 
     def _begin(self) -> None:

@@ -147,7 +147,7 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Image.Image]:
     except UnidentifiedImageError as error:
         raise InputError(f"{path} is not a picture in {', '.join(FORMATS)} format.") from error
     except _DAMAGE as error:
-        reason = str(getattr(error, "strerror", None) or error).rstrip(".")
+        reason = str(getattr(error, "strerror", None) or error).strip().rstrip(".")
         raise InputError(f"Can't read the picture {path}: {reason}.") from error
 
 
@@ -185,13 +185,14 @@ def _mask_levels(picture: Image.Image, is_lossy: bool) -> tuple[np.ndarray, bool
     return rgba[..., :3].max(axis=2), not np.ptp(rgba[..., :3], axis=2).any()
 
 
-# What Pillow raises on bytes that are not the picture that they claim to be.
+# What Pillow and OpenCV raise on bytes that are not the picture that they claim to be.
 _DAMAGE = (
     EOFError,
-    KeyError,
+    LookupError,
     OSError,
     SyntaxError,
     TypeError,
     ValueError,
     Image.DecompressionBombError,
+    cv2.error,
 )

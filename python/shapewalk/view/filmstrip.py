@@ -99,10 +99,10 @@ class Filmstrips:
             for body in _bodies_in(track, wanted):
                 bodies[body.frame].append(body)
         for frame in frames:
-            if stills := wanted.get(frame.index):
+            if frame.index in wanted:
                 here = bodies[frame.index]
                 shown = frame if self._show_faces else anonymised(frame, here, self._subject)
-                for still in stills:
+                for still in wanted[frame.index]:
                     still.cut_from(shown)
             yield frame
 
@@ -129,7 +129,9 @@ class Filmstrips:
             for kept in json.loads(path.read_bytes()):
                 windows = np.array([kept["window"], kept["picture_window"]], float).reshape(2, 4)
                 picture = b64encode(b64decode(kept["jpeg_base64"])).decode()
-                saved[int(kept["frame"])].append((*windows, picture, kept["as_subject"]))
+                saved[int(kept["frame"])].append(
+                    (windows[0], windows[1], picture, kept["as_subject"])
+                )
         except (KeyError, OSError, OverflowError, RecursionError, TypeError, ValueError):
             return  # The outlines will do.
         for track in (track for track in self._tracks if track.number in self.stills):

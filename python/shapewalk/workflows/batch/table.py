@@ -133,7 +133,7 @@ def _clips_in_table(path: Path) -> list[BatchClip]:
         for line, row in enumerate(read_table(path, as_written=True)):
             own = [k for k in row if k not in COLUMNS[:-2] and not k.startswith(SIDE_PREFIXES)]
             clips[row["folder"] or line] = BatchClip(
-                **{name: row[name] for name in ("video", "subject", "status")},  # type: ignore[arg-type]
+                **{name: row[name] for name in ("video", "subject", "status")},
                 labels={name.removesuffix(" (manifest)"): row[name] for name in own},
                 start=float(row["start"]) if row["start"] else None,
                 end=float(row["end"]) if row["end"] else None,

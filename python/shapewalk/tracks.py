@@ -10,7 +10,7 @@ from shapewalk.reconstruction import Reconstruction, reconstruct
 from shapewalk.results import Body, Drawable, JointPaths, KeyPose
 from shapewalk.scene.camera import focal_px
 
-MIN_FOCAL_MM, MAX_FOCAL_MM = 10, 1000
+MIN_FOCAL_MM, MAX_FOCAL_MM = 8, 1200
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -30,7 +30,7 @@ class Observations(Samples):
     pans: np.ndarray  # (n, 2) how far the camera has turned, to the right and down, in pixels
     shakes: np.ndarray  # (n,) complex: the roll and zoom by which a frame's pixels were steadied
     side_confidence: np.ndarray
-    exchanged: np.ndarray  # (n,) whether the legs' names are the opposite of the tracker's
+    exchanged: np.ndarray  # (n, 2) where the arms', and the legs', names are not the tracker's
     depths: np.ndarray  # (n, joints) the image network's, in heights
     depth_sds: np.ndarray  # Infinite where it gave none
     focal_px: float  # The file's or the user's, or else a guess
@@ -44,7 +44,7 @@ class Observations(Samples):
         rows = np.arange(len(order))[:, None]
         names = ("points", "sds", "seen", "depths", "depth_sds")
         renamed = {name: getattr(self, name)[rows, order] for name in names}
-        return replace(self, exchanged=self.exchanged ^ limbs[:, 1], **renamed)
+        return replace(self, exchanged=self.exchanged ^ limbs, **renamed)
 
 
 def observe(paths: JointPaths, focal_px: float | None = None) -> Iterator[Observations]:
@@ -86,7 +86,7 @@ def _sampled(paths: JointPaths, rows: np.ndarray, focal_px: float | None) -> Obs
         pans=moves[:, :2],
         shakes=shakes,
         side_confidence=paths.side_confidence[rows][near],
-        exchanged=np.zeros(count, bool),
+        exchanged=np.zeros((count, 2), bool),
         depths=depths[near],
         depth_sds=depth_sds[near],
         focal_px=focal_px or USUAL_FOCAL * max(paths.size),

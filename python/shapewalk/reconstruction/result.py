@@ -28,7 +28,7 @@ class Reconstruction:
     joints: np.ndarray = field(repr=False)  # (n, joints, 3) in the order of `JOINTS`
     seen: np.ndarray = field(repr=False)  # (n, joints) false where a joint's place is a guess
     contacts: np.ndarray = field(repr=False)  # (n, 2) the probability that each foot is down
-    exchanged: np.ndarray = field(repr=False)  # (n,) where left and right are not the tracker's
+    exchanged: np.ndarray = field(repr=False)  # (n, 2) where the fit renamed arms, and legs
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,7 +44,7 @@ class Stretch(Samples):
     depth_sds: np.ndarray  # (n, joints) along it, of the bone that ends at each joint
     gaps_s: np.ndarray  # (n,) between the frames on either side
     side_confidence: np.ndarray  # (n,)
-    exchanged: np.ndarray  # (n,)
+    exchanged: np.ndarray  # (n, 2)
     travel_sd: np.ndarray  # (n,) the share by which doubt of the camera may change distances
     tilt_sd: np.ndarray  # (n,) radians, of the floor's normal
     ground_speed: np.ndarray  # (n,) of the floor past the camera: a belt's, or the camera's own
@@ -76,7 +76,7 @@ class Fit:
             depth_sds=np.zeros(each),
             gaps_s=np.full(count, 1 / motion.fps),
             side_confidence=np.ones(count),
-            exchanged=np.zeros(count, bool),
+            exchanged=np.zeros((count, 2), bool),
             travel_sd=np.zeros(count),
             tilt_sd=np.zeros(count),
             ground_speed=np.zeros(count),

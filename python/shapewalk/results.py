@@ -85,6 +85,7 @@ class JointPaths:
     depths: np.ndarray | None = None  # (n, joints) heights beyond the pelvis, on the line of sight
     depth_sds: np.ndarray | None = None  # (n, joints)
     contacts: np.ndarray | None = None  # (n, 2) the probability that each foot is on the ground
+    cuts: np.ndarray | None = None  # (n,) true after a stretch that the user dropped
 
 
 def box_around(points: np.ndarray) -> Box:

@@ -56,7 +56,7 @@ def test_capitals_and_whole_numbers_with_a_point_are_understood(read):
     [
         ('"drop"', "expected an entry"),
         ('{"track": 1}', '"do" is missing'),
-        ('{"do": "swap", "track": 1}', "expected one of swap_sides, drop"),
+        ('{"do": "swap", "track": 1}', "expected one of swap_sides, confirm_sides, drop"),
         ('{"do": "drop"}', '"track" is missing'),
         ('{"do": "drop", "track": true}', '"track" is true'),
         ('{"do": "drop", "track": 1, "stop": 2}', '"stop" is unknown; expected track, start, end'),

@@ -1,10 +1,20 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from people import STIFF_RIGHT, mislabelled, person
+from people import STIFF_RIGHT, mislabelled, person, track_of
 from shapewalk.measuring.applying import corrected
-from shapewalk.measuring.corrections import CorrectionError, Drop, Join, SetLanding, SwapSides
+from shapewalk.measuring.corrections import (
+    ConfirmSides,
+    CorrectionError,
+    Drop,
+    Join,
+    SetLanding,
+    SwapSides,
+)
 from shapewalk.measuring.measurement import Setup, measure
+from walks import by_phone
 
 WHOLE = person(1)
 
@@ -34,11 +44,33 @@ def test_exchanging_twice_changes_nothing():
     assert corrected([WHOLE], [SwapSides(track=1, end=2)] * 2).tracks == [WHOLE]
 
 
-def test_a_dropped_stretch_has_no_frames_and_no_landings():
-    measurement = measure([WHOLE], Setup(), [Drop(track=1, start=1, end=2.5)])
-    assert [body.frame for body in measurement.tracks[1].bodies] == [*range(30), *range(76, 120)]
-    times = [step["heel_strike"] for step in measurement.gaits[1].steps]
-    assert times and not any(1.1 < time < 2.4 for time in times)
+def test_exchanging_the_sides_of_a_mirror_image_keeps_its_numbers():
+    _, paths = by_phone(STIFF_RIGHT, 45, seconds=4)
+    track, setup = track_of(1, paths), Setup(distance=(400, 600, 900, 620, 2.4))
+    before, after = (measure([track], setup, c).gaits[1] for c in ([], [SwapSides(track=1)]))
+    assert after.length_unit == "m"
+    for was, now in zip(before.summary, reversed(after.summary), strict=True):
+        for name in ("speed", "step_length", "knee_peak"):
+            assert now[name] == pytest.approx(was[name], rel=0.02)  # Well within their errors
+
+
+def test_an_exchange_is_of_the_sides_in_the_tables_though_the_fit_has_renamed_them():
+    _, paths = by_phone(STIFF_RIGHT, 45, seconds=4)
+    found = mislabelled(track_of(1, replace(paths, side_confidence=np.full(120, 0.6))))
+    assert found.motion.exchanged.all()
+    for correction, stiff in ((ConfirmSides(track=1), "right"), (SwapSides(track=1), "left")):
+        summary = measure([found], Setup(), [correction]).gaits[1].summary
+        assert min(summary, key=lambda row: row["knee_peak"])["side"] == stiff
+
+
+def test_even_a_short_dropped_stretch_has_no_frames_and_no_landings():
+    assert any(1.5 < time < 1.8 for time in landings([]))
+    drop = Drop(track=1, start=1.5, end=1.8)
+    (track,) = corrected([WHOLE], [drop]).tracks
+    assert [body.frame for body in track.bodies] == [*range(45), *range(55, 120)]
+    assert landings([drop]) == pytest.approx(
+        [t for t in landings([]) if not 1.5 < t < 1.8], abs=0.03
+    )
 
 
 def test_joined_pieces_are_the_whole_walk_under_the_first_number_listed():

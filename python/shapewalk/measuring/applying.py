@@ -9,6 +9,7 @@ import numpy as np
 from shapewalk.errors import InputError
 from shapewalk.gait import LandingEdit
 from shapewalk.measuring.corrections import (
+    ConfirmSides,
     Correction,
     CorrectionError,
     Drop,
@@ -20,7 +21,8 @@ from shapewalk.measuring.corrections import (
     SwapSides,
     tracks_named,
 )
-from shapewalk.measuring.drafts import OTHER_SIDE, Draft
+from shapewalk.measuring.drafts import Draft
+from shapewalk.measuring.sides import OTHER_SIDE
 from shapewalk.tracks import Track
 
 ROUNDING_S = 5e-4  # A time typed to the millisecond still means its frame.
@@ -40,18 +42,27 @@ class Corrected:
 
 
 def corrected(
-    tracks: Sequence[Track], corrections: Sequence[Correction], picked: int | None = None
+    tracks: Sequence[Track],
+    corrections: Sequence[Correction],
+    picked: int | None = None,
+    focal: float | None = None,
 ) -> Corrected:
     """Raises a `CorrectionError` for the first entry that does not fit. `picked` follows joins."""
-    drafts, distance = {track.number: Draft.of(track) for track in tracks}, None
+    found = {track.number: track for track in tracks}
+    drafts, distance = {number: Draft.of(number, found) for number in found}, None
     for entry, correction in enumerate(corrections, 1):
         try:
             named = [_draft(drafts, number) for number in tracks_named(correction)]
+            about_sides = isinstance(correction, SwapSides | ConfirmSides)
             for draft in named:
                 draft.entries.append(entry)
+                if about_sides or any(each.has_fixed_sides for each in named):
+                    draft.fix_sides(focal)
             match correction:
                 case SwapSides():
                     _swap(named[0], correction)
+                case ConfirmSides():
+                    named[0].frames["confirmed"] |= _frames_in(named[0], correction)
                 case Drop():
                     _drop(named[0], correction)
                     if not len(named[0].frames):
@@ -68,9 +79,8 @@ def corrected(
                     distance = (*correction.marks, correction.metres)
         except InputError as error:
             raise CorrectionError(entry, correction.do, error) from None
-    found = {track.number: track for track in tracks}
     return Corrected(
-        tracks=[drafts[number].finished(number, found) for number in sorted(drafts)],
+        tracks=[drafts[number].finished() for number in sorted(drafts)],
         picked=picked,
         distance=distance,
         entries={number: sorted({*draft.entries}) for number, draft in drafts.items()},
@@ -116,7 +126,9 @@ def _swap(draft: Draft, stretch: Stretch) -> None:
 
 
 def _drop(draft: Draft, stretch: Stretch) -> None:
-    draft.frames = draft.frames[~_frames_in(draft, stretch)]
+    dropped = _frames_in(draft, stretch)
+    draft.frames["cut"][1:] |= dropped[:-1]
+    draft.frames = draft.frames[~dropped]
     draft.landings = [(entry, edit) for entry, edit in draft.landings if not _is_in(edit, stretch)]
 
 
@@ -139,4 +151,5 @@ def _joined(drafts: Sequence[Draft]) -> Draft:
             "they are different people; if not, first drop that stretch from one"
         )
     landings = sorted((each for draft in drafts for each in draft.landings), key=lambda e: e[0])
-    return Draft(frames[first], landings, [entry for draft in drafts for entry in draft.entries])
+    entries = [entry for draft in drafts for entry in draft.entries]
+    return replace(drafts[0], frames=frames[first], landings=landings, entries=entries)

@@ -34,6 +34,15 @@ class SwapSides(Stretch):
         return f"Exchanged left and right of track {self.track} {self.span}"
 
 
+class ConfirmSides(Stretch):
+    """Left and right are as the tables have them, so they no longer count as a guess."""
+
+    do: ClassVar[str] = "confirm_sides"
+
+    def __str__(self) -> str:
+        return f"Confirmed left and right of track {self.track} {self.span}"
+
+
 class Drop(Stretch):
     do: ClassVar[str] = "drop"
 
@@ -114,7 +123,7 @@ class SetDistance:
         return f"Marked {self.metres:g} m on the floor, from {marks}"
 
 
-Correction = SwapSides | Drop | SetLanding | Join | SetSubject | SetDistance
+Correction = SwapSides | ConfirmSides | Drop | SetLanding | Join | SetSubject | SetDistance
 
 
 OVERRULES: dict[type, str] = {

@@ -1,56 +1,82 @@
-"""A track under correction: which found frames it is made of, and which have sides exchanged."""
+"""A track under correction: which found frames it is made of, and how their sides are named."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Self
 
 import numpy as np
 
-from shapewalk.body.anatomy import DEPTHS, JOINTS, OTHER_HALF, SIDES
 from shapewalk.body.lazy import LazySequence
 from shapewalk.gait import LandingEdit
+from shapewalk.measuring.sides import exchanged_pose, reflected, renamed, renamed_body
 from shapewalk.results import Body, JointPaths, KeyPose
 from shapewalk.tracks import Track
 
-OTHER_SIDE = dict(zip(SIDES, reversed(SIDES), strict=True))
-_OTHER_JOINT = {name: JOINTS[other] for name, other in zip(JOINTS, OTHER_HALF, strict=True)}
-_OTHER_DEPTH = dict(zip(DEPTHS, reversed(DEPTHS), strict=True))
-# A frame of the draft: the found track and the row of it, and whether its sides are exchanged.
-_FRAME = np.dtype([("time", float), ("track", int), ("row", int), ("exchanged", bool)])
+_FRAME = np.dtype(
+    [
+        ("time", float),
+        ("track", int),  # The found track,
+        ("row", int),  # and the place in it
+        ("renamed", bool, 2),  # By the fit: the arms, and the legs
+        ("exchanged", bool),  # By the user
+        ("confirmed", bool),
+        ("cut", bool),  # Whether it follows a dropped stretch
+    ]
+)
 
 
 @dataclass(eq=False)
 class Draft:
     """Corrections change only this light index. The paths are copied once, by `finished`."""
 
+    number: int
     frames: np.ndarray
-    landings: list[tuple[int, LandingEdit]]  # Each with the number of the entry that made it
-    entries: list[int]  # All that are about this track
+    found: Mapping[int, Track]
+    landings: list[tuple[int, LandingEdit]] = field(default_factory=list)  # With their entries
+    entries: list[int] = field(default_factory=list)  # All that are about this track
+    has_fixed_sides: bool = False
 
     @classmethod
-    def of(cls, track: Track) -> Self:
-        frames = np.zeros(len(track.paths.times), _FRAME)
-        frames["time"], frames["track"] = track.paths.times, track.number
-        frames["row"] = np.arange(len(frames))
-        return cls(frames, [], [])
+    def of(cls, number: int, found: Mapping[int, Track]) -> Self:
+        times = found[number].paths.times
+        frames = np.zeros(len(times), _FRAME)
+        frames["time"], frames["track"], frames["row"] = times, number, np.arange(len(times))
+        return cls(number, frames, found)
 
     @property
     def times(self) -> np.ndarray:
         return self.frames["time"]
 
-    def finished(self, number: int, found: Mapping[int, Track]) -> Track:
+    def fix_sides(self, focal: float | None) -> None:
+        """Take the sides as the tables now have them. The fit renames no corrected track."""
+        if not self.has_fixed_sides:
+            motion = replace(self.finished(), landing_edits=()).gait(focal=focal).motion
+            self.frames["renamed"], self.has_fixed_sides = motion.exchanged, True
+
+    def finished(self) -> Track:
         """The corrected track. Unchanged paths stay the same object, whose 3D fit is kept."""
-        track, edits = found[number], tuple(edit for _, edit in self.landings)
-        if np.array_equal(self.frames, Draft.of(track).frames):
+        frames, edits = self.frames.copy(), tuple(edit for _, edit in self.landings)
+        checked = frames["exchanged"] | frames["confirmed"]
+        frames["renamed"] &= checked.any()
+        if np.array_equal(frames, Draft.of(self.number, self.found).frames):
+            track = self.found[self.number]
             return replace(track, landing_edits=edits) if edits else track
-        sources = [found[n] for n in np.unique(self.frames["track"]).tolist()]
+        sources = [self.found[n] for n in np.unique(frames["track"]).tolist()]
+        paths = reflected(renamed(_gathered(frames, sources), _limbs(frames)), frames["exchanged"])
+        confidence = np.where(checked, 1, paths.side_confidence)
+        cuts = frames["cut"] if frames["cut"].any() else None
         return Track(
-            number=number,
-            bodies=_Bodies(number, self.frames, found),
-            paths=_exchanged(_gathered(self.frames, sources), self.frames["exchanged"]),
-            key_poses=_key_poses(number, self.frames, sources),
+            number=self.number,
+            bodies=_Bodies(self.number, frames, self.found),
+            paths=replace(paths, side_confidence=confidence, cuts=cuts),
+            key_poses=_key_poses(self.number, frames, sources),
             landing_edits=edits,
         )
+
+
+def _limbs(frames: np.ndarray) -> np.ndarray:
+    """Whether the arms, and the legs, end up with the opposite of the tracker's names."""
+    return frames["renamed"] ^ np.asarray(frames["exchanged"])[..., None]
 
 
 def _gathered(frames: np.ndarray, sources: Sequence[Track]) -> JointPaths:
@@ -62,31 +88,15 @@ def _gathered(frames: np.ndarray, sources: Sequence[Track]) -> JointPaths:
     return replace(first, **columns)
 
 
-def _exchanged(paths: JointPaths, where: np.ndarray) -> JointPaths:
-    """In place. A body and its reflection in depth look alike, and have opposite sides."""
-    for joints in (paths.positions, paths.covariances, paths.depths, paths.depth_sds):
-        if joints is not None:
-            joints[where] = joints[where][:, OTHER_HALF]
-    if paths.depths is not None:
-        paths.depths[where] *= -1
-    if paths.contacts is not None:
-        paths.contacts[where] = paths.contacts[where, ::-1]
-    paths.headings[where] = -paths.headings[where] % 360
-    paths.side_confidence[where] = 1  # The user has looked.
-    return paths
-
-
 def _key_poses(number: int, frames: np.ndarray, sources: Sequence[Track]) -> list[KeyPose]:
     poses = []
     for track in sources:
         own = frames[frames["track"] == track.number]
-        kept = dict(zip(track.paths.frames[own["row"]].tolist(), own["exchanged"], strict=True))
-        for pose in track.key_poses:
-            if kept.get(pose.frame):
-                joints = pose.joints_3d
-                joints = None if joints is None else joints[OTHER_HALF] * (1, 1, -1)
-                pose = replace(pose, heading=-pose.heading % 360, joints_3d=joints)
-            poses += [replace(pose, track=number)] if pose.frame in kept else []
+        exchanged = dict(
+            zip(track.paths.frames[own["row"]].tolist(), _limbs(own)[:, 1], strict=True)
+        )
+        kept = (replace(pose, track=number) for pose in track.key_poses if pose.frame in exchanged)
+        poses += [exchanged_pose(pose) if exchanged[pose.frame] else pose for pose in kept]
     return sorted(poses, key=lambda pose: pose.time)
 
 
@@ -100,18 +110,6 @@ class _Bodies(LazySequence[Body]):
         return len(self.frames)
 
     def _item(self, index: int) -> Body:
-        _, track, row, exchanged = self.frames[index].item()
-        body = replace(self.found[track].bodies[row], track=self.number)
-        if not exchanged:
-            return body
-        return replace(
-            body,
-            joints={_OTHER_JOINT.get(name, name): joint for name, joint in body.joints.items()},
-            parts={_other_part(name): polygon for name, polygon in body.parts.items()},
-            heading=-body.heading % 360,
-        )
-
-
-def _other_part(name: str) -> str:
-    depth, *rest = name.partition("_")
-    return "".join([_OTHER_DEPTH.get(depth, depth), *rest])
+        frame = self.frames[index]
+        body = replace(self.found[frame["track"]].bodies[frame["row"]], track=self.number)
+        return renamed_body(body, _limbs(frame), reflect=frame["exchanged"])

@@ -93,7 +93,7 @@ def with_corrections(
     picked = None
     if setup.at and found:
         picked = person_at(found, setup.at[0], setup.at[1], setup.at[2] / setup.slowmo)
-    result = corrected(found, corrections, picked)
+    result = corrected(found, corrections, picked, setup.focal)
     return result, replace(setup, distance=result.distance or setup.distance)
 
 

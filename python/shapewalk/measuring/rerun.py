@@ -8,6 +8,7 @@ import numpy as np
 from shapewalk.body.anatomy import JOINTS, LEG, OTHER_HALF
 from shapewalk.measuring.applying import LANDING_REACH_S
 from shapewalk.measuring.corrections import (
+    ConfirmSides,
     Correction,
     CorrectionError,
     SetDistance,
@@ -15,6 +16,7 @@ from shapewalk.measuring.corrections import (
     SwapSides,
     tracks_named,
 )
+from shapewalk.measuring.sides import renamed
 from shapewalk.results import JointPaths
 from shapewalk.tracks import Track
 
@@ -29,7 +31,11 @@ def check_fit(
     corrections: Sequence[Correction], earlier: Sequence[Track], now: Sequence[Track]
 ) -> None:
     """Raise a `CorrectionError` if a number now means someone else, or their sides have changed."""
-    before, after = ({track.number: track.paths for track in run} for run in (earlier, now))
+    named = {number for correction in corrections for number in tracks_named(correction)}
+    before, after = (
+        {t.number: renamed(t.paths, t.motion.exchanged) for t in run if t.number in named}
+        for run in (earlier, now)
+    )
     for entry, correction in enumerate(corrections, 1):
         for number in before.keys() & after.keys() & {*tracks_named(correction)}:
             if why := _change(correction, before[number], after[number]):
@@ -67,7 +73,7 @@ def _change(correction: Correction, before: JointPaths, after: JointPaths) -> st
     if np.mean(np.fmin(as_named, exchanged) > SAME_PERSON_HEIGHTS * heights) > MAX_CHANGED_SHARE:
         return "is someone else, or somewhere else,"
     match correction:
-        case SwapSides(start=start, end=end):
+        case SwapSides(start=start, end=end) | ConfirmSides(start=start, end=end):
             within = (times >= (start or 0)) & (times <= (np.inf if end is None else end))
         case SetLanding(near=near, heel_strike=heel_strike):
             within = abs(times - (heel_strike or near or 0)) < LANDING_REACH_S

@@ -36,6 +36,11 @@ class Observations(Samples):
     focal_px: float  # The file's or the user's, or else a guess
     focal_known: bool
 
+    def in_a_mirror(self) -> "Observations":
+        """Seen through a mirror, with the depths as they were before a user exchanged the sides."""
+        flipped = {name: getattr(self, name) * (-1, 1) for name in ("points", "pans")}
+        return replace(self, **flipped, shakes=self.shakes.conj(), depths=-self.depths)
+
     def with_exchanged(self, limbs: np.ndarray) -> "Observations":
         """With left and right exchanged where `(n, 2)` says so, for the arms and for the legs."""
         order = np.tile(np.arange(len(OTHER_HALF)), (len(limbs), 1))
@@ -50,7 +55,10 @@ class Observations(Samples):
 def observe(paths: JointPaths, focal_px: float | None = None) -> Iterator[Observations]:
     """The track's stretches, in order. `focal_px` takes the place of the file's."""
     rows = np.flatnonzero(np.diff(paths.times, prepend=-np.inf) > 0)
-    for stretch in np.split(rows, np.flatnonzero(np.diff(paths.times[rows]) > MAX_GAP_S) + 1):
+    breaks = np.diff(paths.times[rows]) > MAX_GAP_S
+    if paths.cuts is not None:
+        breaks |= paths.cuts[rows[1:]]
+    for stretch in np.split(rows, np.flatnonzero(breaks) + 1):
         yield _sampled(paths, stretch, focal_px or paths.focal_px)
 
 

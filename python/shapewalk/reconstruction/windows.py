@@ -51,6 +51,10 @@ def _reconstructed(paths: JointPaths, focal_px: float | None) -> Fit:
 def _fitted(seen: Observations, paths: JointPaths, named: bool) -> tuple[Stretch, np.ndarray]:
     """One stretch, and maps to the floor from the pixels that `to_still` gives."""
     seen, lifted = lifted_with_sides(seen, named=named)
+    # If the user's names for the legs fit no body in this picture, it is a mirror image.
+    mirrored = named and lifted.exchanged[:, 1].mean() > 0
+    if mirrored:
+        seen, lifted = lifted_with_sides(seen.in_a_mirror(), named=True)
     count = len(seen.times)
     edges = np.linspace(0, max(count - OVERLAP, 0), -(-count // WINDOW) + 1).astype(int)
     parts: list[Stretch] = []
@@ -60,7 +64,7 @@ def _fitted(seen: Observations, paths: JointPaths, named: bool) -> tuple[Stretch
             parts[-1:] = _handed_over(parts[-1], part)
         else:
             parts, at = [part], len(part.times) // 2
-            maps = to_floor @ _from_still(seen, at, paths)
+            maps = to_floor @ _from_still(seen, at, paths, mirrored)
     return Stretch.joined(parts), maps
 
 
@@ -86,9 +90,10 @@ def _placed(stretch: Stretch, yaw: float, shift: np.ndarray) -> Stretch:
     return replace(stretch, joints=joints + shift, sight=sight)
 
 
-def _from_still(seen: Observations, at: int, paths: JointPaths) -> np.ndarray:
+def _from_still(seen: Observations, at: int, paths: JointPaths, mirrored: bool) -> np.ndarray:
     """The homography from the still camera's pixels to those of a sample."""
     (x, y), shake = (np.array(paths.size) - 1) / 2, seen.shakes[at]
     steadied = np.array([[shake.real, -shake.imag, 0], [shake.imag, shake.real, 0], [0, 0, 1]])
     centred = np.array([[1, 0, -x], [0, 1, -y], [0, 0, 1]])
+    centred[0] *= -1 if mirrored else 1
     return steadied @ centred @ np.linalg.pinv(paths.to_still[nearest(paths.times, seen.times[at])])

@@ -115,7 +115,7 @@ def test_sides_are_exchanged_and_a_stretch_dropped_and_both_undone(page, batch):
         return "left" if left < right else "right"
 
     assert stiff_side() == "left"
-    click(page, "Exchange left and right")
+    click(page, "Exchange sides")
     assert stiff_side() == "right"
     page.keyboard.down("Shift")
     drag(page, "#timeline", 150)

@@ -9,12 +9,10 @@ from scipy.ndimage import find_objects, label
 
 from shapewalk.body.anatomy import SIDES
 from shapewalk.gait import Gait
-from shapewalk.gait.tables import Row
-from shapewalk.results import JointPaths
+from shapewalk.gait.tables import Reason, Row
 
-SURE_OF_SIDES = 0.8
 BRIEF_S = 0.1  # A shorter doubt about the sides is a crossing of the legs.
-ODD_STEP_SHARE = 0.25  # Of a side's usual step time. Even Parkinson's varies by under half this.
+ODD_STEP_SHARE = 0.25  # Of a side's usual step time. Healthy steps vary by a few percent.
 VAGUE_LANDING_S = 0.06  # Two frames at the usual rate
 LONG_GAP_S = 0.3
 
@@ -25,24 +23,31 @@ class Doubt(NamedTuple):
     why: str
 
 
-def doubts_of(paths: JointPaths, gait: Gait) -> list[Doubt]:
+def doubts_of(gait: Gait) -> list[Doubt]:
     """Each with its stretch of time. One about a landing starts and ends at it."""
     steps = sorted(gait.steps, key=lambda step: step["heel_strike"])
-    return [*_repeated_feet(steps), *_unsure_sides(paths), *_odd_landings(steps), *_gaps(paths)]
+    return [
+        *_repeated_feet(steps),
+        *_unsure_sides(gait),
+        *_odd_landings(steps),
+        *_gaps(gait.motion.times),
+    ]
 
 
 def _repeated_feet(steps: Sequence[Row]) -> Iterator[Doubt]:
     for before, step in pairwise(steps):
-        if before["side"] == step["side"]:
+        if step["side"] and before["side"] == step["side"]:
             why = f"The {step['side']} foot lands twice: a missed landing, or the wrong side"
             yield Doubt(before["heel_strike"], step["heel_strike"], why)
 
 
-def _unsure_sides(paths: JointPaths) -> Iterator[Doubt]:
-    for (rows,) in find_objects(label(paths.side_confidence < SURE_OF_SIDES)[0]):
-        start, end = paths.times[rows][[0, -1]].tolist()
+def _unsure_sides(gait: Gait) -> Iterator[Doubt]:
+    guessed = [row["time"] for row in gait.angle_rows if Reason.SIDE_GUESSED in row["reason"]]
+    times = gait.motion.times
+    for (rows,) in find_objects(label(np.isin(times, guessed))[0]):
+        start, end = times[rows][[0, -1]].tolist()
         if end - start >= BRIEF_S:
-            yield Doubt(start, end, "Left and right are uncertain")
+            yield Doubt(start, end, "Left and right are a guess: exchange them, or confirm them")
 
 
 def _odd_landings(steps: Sequence[Row]) -> Iterator[Doubt]:
@@ -60,7 +65,7 @@ def _odd_landings(steps: Sequence[Row]) -> Iterator[Doubt]:
                 yield Doubt(time, time, f"A {side} landing known only to ± {sd_s:.2f} s")
 
 
-def _gaps(paths: JointPaths) -> Iterator[Doubt]:
-    for row in np.flatnonzero(np.diff(paths.times) > LONG_GAP_S):
-        start, end = paths.times[row : row + 2].tolist()
+def _gaps(times: np.ndarray) -> Iterator[Doubt]:
+    for row in np.flatnonzero(np.diff(times) > LONG_GAP_S):
+        start, end = times[row : row + 2].tolist()
         yield Doubt(start, end, "No frames: the person was lost, or the stretch was dropped")

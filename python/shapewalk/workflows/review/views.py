@@ -6,12 +6,13 @@ import numpy as np
 
 from shapewalk.body.anatomy import JOINTS, SIDES
 from shapewalk.gait import Gait
-from shapewalk.gait.tables import SEPARATOR, WHOLE_WALK, worded
+from shapewalk.gait.tables import SEPARATOR, WHOLE_WALK, Row, worded
 from shapewalk.io.corrections import as_entry
 from shapewalk.io.record import damage_notes
 from shapewalk.io.results import Results
 from shapewalk.measuring.corrections import SetDistance
 from shapewalk.measuring.measurement import Measurement
+from shapewalk.measuring.sides import renamed
 from shapewalk.measuring.subject import presence
 from shapewalk.tracks import Track
 from shapewalk.view.wording import MEASURES
@@ -19,6 +20,7 @@ from shapewalk.workflows.review.doubts import doubts_of
 from shapewalk.workflows.review.film import Film
 
 CURVES = ("hip", "knee", "ankle")
+LANDING_S = 0.15  # A foot is in the air this long before it lands, and down this long after.
 
 
 def clip_view(
@@ -70,7 +72,7 @@ def _person(track: Track, gait: Gait) -> dict[str, Any]:
 
 
 def _in_full(track: Track, gait: Gait) -> dict[str, Any]:
-    paths, motion = track.paths, gait.motion
+    paths, motion = renamed(track.paths, gait.motion.exchanged), gait.motion
     moves = not np.allclose(paths.to_still, np.eye(3))
     return {
         "number": track.number,
@@ -79,14 +81,26 @@ def _in_full(track: Track, gait: Gait) -> dict[str, Any]:
         "to_still": _rounded(paths.to_still, 9) if moves else None,
         "motion": {"times": _rounded(motion.times, 4), "joints": _rounded(motion.joints, 3)},
         "curves": _curves(gait),
-        "steps": list(gait.steps),
+        "steps": [_with_foot(step, gait) for step in gait.steps],
         "means": _means(gait),
         "reason": worded(
             why for row in gait.summary for why in row["reason"].split(SEPARATOR) if why
         ),
         "unit": gait.length_unit,
         "notes": gait.notes,
-        "doubts": [doubt._asdict() for doubt in doubts_of(paths, gait)],
+        "doubts": [doubt._asdict() for doubt in doubts_of(gait)],
+    }
+
+
+def _with_foot(step: Row, gait: Gait) -> Row:
+    """Where the table leaves the side empty, the foot that comes down, marked as a guess."""
+    times, contacts = gait.motion.times, gait.motion.contacts
+    rows = times.searchsorted(step["heel_strike"] + np.array([-LANDING_S, LANDING_S]))
+    before, after = contacts[rows.clip(max=len(times) - 1)]
+    return {
+        **step,
+        "side": step["side"] or SIDES[np.argmax(after - before)],
+        "guess": not step["side"],
     }
 
 

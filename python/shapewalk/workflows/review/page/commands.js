@@ -53,6 +53,7 @@ const COMMANDS = [
   ["end", "O", "End the stretch here", hasTrack, () => setEnd("end")],
   ["clear", "Escape", "Choose nothing", () => state.stretch || state.landing || state.marks, clear],
   ["swap", "X", "Exchange left and right", canEdit, onStretch("swap_sides")],
+  ["confirm", "K", "Keep left and right as they are", canEdit, onStretch("confirm_sides")],
   ["drop", "D", "Drop the stretch", canEdit, onStretch("drop")],
   ["mark", "F", "Mark a floor distance", canEdit, () => update({ marks: [], playing: false })],
   ["undo", "Ctrl+Z", "Undo", canUndo, undo],

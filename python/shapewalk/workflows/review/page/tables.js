@@ -44,7 +44,7 @@ function drawSteps() {
       onclick: () => chooseLanding(step),
     };
     const cells = times.map((value) => html("td", {}, fixed(value, 2)));
-    return html("tr", attributes, heading(step.side, step.side), cells);
+    return html("tr", attributes, heading(step.side + (step.guess ? "?" : ""), step.side), cells);
   });
   byId("steps").replaceChildren(html("tr", {}, titles.map((title) => heading(title))), ...rows);
 }

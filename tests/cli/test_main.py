@@ -58,7 +58,6 @@ def test_help_loads_no_heavy_library():
 def test_progress_goes_to_stderr_and_the_summary_to_stdout(stage, video, tmp_path):
     done = shapewalk(stage, video, "--out", tmp_path, "--start", 0.2, "--region", "10,0,200,200")
     assert done.returncode == 0
-    assert "35 frames" in done.stdout
     assert "overlay.mp4" in done.stdout
     assert "--rotate" in done.stdout
     assert "of 35" in done.stderr

@@ -66,5 +66,5 @@ def reference(
     band, unused = train_reference(captures, source)
     band.save(out)
     lines = [f"Wrote {out}, from {band.passes} walks of {band.people} people."]
-    lines += [f"Left out {path}, which has no whole steady stride." for path in unused]
+    lines += [f"Left out {path}: {'; '.join(causes)}." for path, causes in unused.items()]
     report(Outcome("\n".join(lines)), quiet)

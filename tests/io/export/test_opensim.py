@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 from shapewalk import InputError
 from shapewalk.body.anatomy import JOINT_INDEX, JOINTS
@@ -32,11 +33,19 @@ def test_a_trc_is_in_metres_with_x_forward_and_the_floor_at_zero(exported, scene
     assert (about["Units"], about["NumFrames"], about["NumMarkers"]) == ("m", "60", "21")
     for marker, joint in (("RHeel", "right_heel"), ("LBigToe", "left_toe"), ("Neck", "neck")):
         error = markers[marker] - truth[:, JOINT_INDEX[joint]]
-        assert (error.std(axis=0) < (0.04, 0.04, 0.1)).all()  # Z is along the line of sight.
+        assert (error.std(axis=0)[:2] < 0.04).all()  # Z lies along the line of sight.
         assert abs(error[:, 1].mean()) < 0.03
     for right, left in (("RKnee", "LKnee"), ("RSmallToe", "RBigToe"), ("LBigToe", "LSmallToe")):
         assert np.mean(markers[right] - markers[left], axis=0)[2] > 0.03
     assert markers["Head"][:, 1].max() == pytest.approx(1.72, abs=0.04)
+
+
+def test_a_trc_follows_a_turn_in_three_dimensions(captured, tmp_path):
+    walker = Walker(turns_s=0.6, turn_deg=90)
+    _, times, markers = read_trc(*export(captured(walker), "trc", tmp_path))
+    knee = walker.joints(times)[:, JOINT_INDEX["left_knee"]]
+    assert pdist(markers["LKnee"]) == pytest.approx(pdist(knee), abs=0.01)
+    assert np.ptp(markers["LKnee"][:, 2]) > 0.2
 
 
 def test_a_trc_without_a_height_is_in_pixels(results, tmp_path):
@@ -102,11 +111,12 @@ def test_opensim_reads_the_markers(exported):
 
 
 @pytest.mark.parametrize(("gait2392", "sign"), [(False, 1), (True, -1)])
-def test_opensim_reads_the_angles(exported, results, gait2392, sign):
+def test_opensim_reads_the_angles(captured, tmp_path, gait2392, sign):
     opensim = pytest.importorskip("opensim")
-    path = exported("mot", "walk.mot", track=2, gait2392=gait2392)
+    results = captured(Walker())
+    (path,) = export(results, "mot", tmp_path, gait2392=gait2392)
     table = opensim.TimeSeriesTable(str(path))
-    knees = [row["knee"] for row in results.gait_of(results.tracks[1]).angles[::2]]
+    knees = [row["knee"] for row in results.gait_of(results.tracks[0]).angles[::2]]
     assert table.getDependentColumn("knee_angle_l").to_numpy() == pytest.approx(
         sign * np.array(knees), abs=1e-5
     )

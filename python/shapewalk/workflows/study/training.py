@@ -5,25 +5,25 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from shapewalk.gait import measure_motion
 from shapewalk.io.mocap import read_motion
 from shapewalk.workflows.study.measures import curves_in, means_in
 from shapewalk.workflows.study.reference import Reference
 
 
-def train_reference(captures: Sequence[Path], source: str) -> tuple[Reference, list[Path]]:
-    """The reference, and the files that held no whole steady stride.
+def train_reference(
+    captures: Sequence[Path], source: str
+) -> tuple[Reference, dict[Path, Sequence[str]]]:
+    """The reference, and the causes for each file whose quality is too poor to use.
 
     A file's name up to its first `_` or `-` says whose walk it is.
     """
-    people, unused = defaultdict(list), []
+    people, unused = defaultdict(list), {}
     for path in captures:
         gait = measure_motion(read_motion(path))
-        curves, _ = curves_in(gait.summary, gait.cycles)
-        if np.isnan(curves).all():
-            unused.append(path)
+        if gait.quality == "good":
+            walk = means_in(gait.summary)[0], curves_in(gait.summary, gait.cycles)[0]
+            people[re.split("[_-]", path.stem)[0]].append(walk)
         else:
-            people[re.split("[_-]", path.stem)[0]].append((means_in(gait.summary)[0], curves))
+            unused[path] = gait.causes
     return Reference.of(source, list(people.values()), len(captures) - len(unused), "m"), unused

@@ -70,7 +70,8 @@ function personItem({ number, steps, times }) {
     html("button", { title, onclick: () => addEntry(entry, track) }, text);
   const pick = { do: "set_subject", track: number };
   const join = { do: "join", tracks: [shown, number] };
-  const facts = `${counted(steps, "step")}, ${times[0].toFixed(1)}–${times.at(-1).toFixed(1)}\u00a0s`;
+  const span = `${times[0].toFixed(1)}\u00a0to\u00a0${times.at(-1).toFixed(1)}\u00a0s`;
+  const facts = `${counted(steps, "step")}, ${span}`;
   const name = `Track ${number}${isSubject ? " · subject" : ""}`;
   return html(
     "li",

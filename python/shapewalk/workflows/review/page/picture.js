@@ -70,9 +70,10 @@ function label(context, text, [x, y], fill, height = 18) {
 }
 
 function drawPeople(context, people, onCanvas) {
-  for (const { number, box } of people) {
+  const isShown = ({ number }) => number === state.clip.track.number;
+  for (const { number, box } of people.toSorted((a, b) => isShown(a) - isShown(b))) {
     const [[left, top], [right, bottom]] = [box.slice(0, 2), box.slice(2)].map(onCanvas);
-    const stroke = colour(number === state.clip.track.number ? "chosen" : "faint");
+    const stroke = colour(isShown({ number }) ? "chosen" : "faint");
     Object.assign(context, { strokeStyle: stroke, lineWidth: 1 });
     context.strokeRect(left, top, right - left, bottom - top);
     const name = number === state.clip.subject ? `${number} · subject` : `${number}`;

@@ -1,12 +1,15 @@
-# For CI's extra builds, as CMAKE_PROJECT_INCLUDE. Most of a build goes on compiling pybind11 and
-# xsimd again for each file, and this does each once. The wheel is built without it, as users do.
-function(share_headers)
-  set_target_properties(bindings PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  foreach(loops baseline_loops avx2_loops avx512_loops)
-    if(TARGET ${loops})
-      target_precompile_headers(${loops} PRIVATE <xsimd/xsimd.hpp>)
+# For CI's extra builds, as CMAKE_PROJECT_INCLUDE. Most of a build goes on pybind11 and xsimd, so
+# each is parsed once, and the bindings are not optimised. The wheel is built without this.
+function(build_quickly)
+  target_precompile_headers(bindings PRIVATE <pybind11/pybind11.h> <pybind11/numpy.h>)
+  foreach(target bindings cpu baseline avx2 avx512)
+    if(TARGET ${target})
+      target_compile_options(${target} PRIVATE -O0)
+    endif()
+    if(TARGET ${target}_loops)
+      target_precompile_headers(${target}_loops PRIVATE <xsimd/xsimd.hpp>)
     endif()
   endforeach()
 endfunction()
 
-cmake_language(DEFER CALL share_headers)
+cmake_language(DEFER CALL build_quickly)

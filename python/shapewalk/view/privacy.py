@@ -34,6 +34,12 @@ def anonymised(frame: Frame, bodies: Sequence[Body], subject: int | None = None)
     grid = round(width / cell), round(height / cell)
     coarse = cv2.resize(frame.image, grid, interpolation=cv2.INTER_AREA)
     blurred = cv2.resize(coarse, (width, height), interpolation=cv2.INTER_LINEAR)
+    for body in bodies:  # A flat patch shows where the head is, and nothing of the face.
+        if len(head := body.parts.get("head", ())) > 2:
+            corners = _pixels(np.asarray(head), frame)
+            left, top, across, down = cv2.boundingRect(np.maximum(corners, 0))
+            colour = cv2.mean(frame.image[top : top + down, left : left + across])
+            cv2.fillPoly(blurred, [corners], colour)
     return replace(frame, image=cv2.copyTo(frame.image, sharp, blurred))
 
 

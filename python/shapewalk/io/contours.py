@@ -14,6 +14,7 @@ from shapewalk.body.lazy import LazySequence
 from shapewalk.errors import InputError
 from shapewalk.results import Body
 
+CONTOURS = "contours.jsonl"
 OUTLINE_DECIMALS = 2
 JOINT_DECIMALS = 4  # Keeps a thin ellipse's covariance positive definite.
 _TRACK = re.compile(rb'"track":\s*(\d+)')
@@ -75,7 +76,7 @@ class LineBodies(LazySequence[Body]):
         try:
             return _body(line)
         except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise InputError("A line of contours.jsonl is damaged.") from error
+            raise InputError(f"A line of {CONTOURS} is damaged.") from error
 
     def by_track(self) -> dict[int, "LineBodies"]:
         lines = defaultdict(list)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,7 +12,9 @@ from shapewalk.body.anatomy import JOINTS
 from shapewalk.io.tables import new_table
 from shapewalk.models import Arrays, read_model, write_model
 from shapewalk.results import Body, JointPaths, KeyPose
-from shapewalk.tracks import Track
+
+if TYPE_CHECKING:  # It loads all of gait, which `detect` does not need.
+    from shapewalk.tracks import Track
 
 KEY_POSES = "keyposes.csv"
 ARRAYS = "arrays.npz"  # Key poses and joint paths as found, unrounded.
@@ -30,7 +32,7 @@ def _row(pose: KeyPose) -> tuple[Any, ...]:
     return int(pose.frame), *measures, pose.track
 
 
-def write_poses(folder: Path, key_poses: Sequence[KeyPose], tracks: Sequence[Track] = ()) -> None:
+def write_poses(folder: Path, key_poses: Sequence[KeyPose], tracks: Sequence["Track"] = ()) -> None:
     """Write `keyposes.csv`, and the arrays from which `load` rebuilds key poses and tracks."""
     write_key_poses(folder, key_poses)
     unknown = np.full((len(JOINTS), 3), np.nan)
@@ -47,7 +49,7 @@ def write_poses(folder: Path, key_poses: Sequence[KeyPose], tracks: Sequence[Tra
 
 def read_poses(
     folder: Path, bodies_of: Mapping[int, Sequence[Body]], size: tuple[int, int]
-) -> tuple[list[KeyPose], list[Track]]:
+) -> tuple[list[KeyPose], list["Track"]]:
     """The key poses and tracks that `write_poses` stored, given each track's bodies."""
     arrays = read_model(folder / ARRAYS, "results")
     key_poses = _key_poses(arrays)
@@ -76,7 +78,9 @@ def _tracks(
     bodies_of: Mapping[int, Sequence[Body]],
     key_poses: Sequence[KeyPose],
     size: tuple[int, int],
-) -> list[Track]:
+) -> list["Track"]:
+    from shapewalk.tracks import Track
+
     poses_of = defaultdict(list)
     for pose in key_poses:
         poses_of[pose.track].append(pose)

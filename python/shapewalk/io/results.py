@@ -11,7 +11,7 @@ from shapewalk.body.lazy import LazySequence
 from shapewalk.errors import CutShortError, InputError
 from shapewalk.gait import ANGLE_COLUMNS, CYCLE_COLUMNS, STEP_COLUMNS, SUMMARY_COLUMNS, Gait
 from shapewalk.gait.tables import SEPARATOR
-from shapewalk.io.contours import LineBodies, load_contours
+from shapewalk.io.contours import CONTOURS, LineBodies, load_contours
 from shapewalk.io.corrections import read_corrections
 from shapewalk.io.poses import ARRAYS, read_poses
 from shapewalk.io.record import checksum, read_record
@@ -21,7 +21,6 @@ from shapewalk.measuring.measurement import Measurement, Setup, measure, with_co
 from shapewalk.results import Body, KeyPose
 from shapewalk.tracks import Track
 
-CONTOURS = "contours.jsonl"
 ANGLES, STEPS, SUMMARY, CYCLES = "angles.csv", "steps.csv", "summary.csv", "cycles.csv"
 GAIT_TABLES = ANGLES, STEPS, SUMMARY, CYCLES
 

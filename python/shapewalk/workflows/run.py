@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from shapewalk.errors import CutShortError
-from shapewalk.io.contours import ContourWriter, read_contours
+from shapewalk.io.contours import CONTOURS, ContourWriter, read_contours
 from shapewalk.io.folder import OutputFolder
 from shapewalk.io.images import is_image, write_image
 from shapewalk.io.poses import ARRAYS, KEY_POSES, write_poses
 from shapewalk.io.record import damage_notes, fingerprint
-from shapewalk.io.results import CONTOURS
 from shapewalk.io.video import Clip, open_video
 from shapewalk.results import Body, KeyPose
 from shapewalk.scene.frames import Frame

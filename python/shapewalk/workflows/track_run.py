@@ -11,9 +11,10 @@ import numpy as np
 
 from shapewalk.api.tracking import tracks_in
 from shapewalk.errors import InputError
+from shapewalk.io.contours import CONTOURS
 from shapewalk.io.corrections import read_corrections
 from shapewalk.io.poses import ARRAYS, KEY_POSES, write_poses
-from shapewalk.io.results import CONTOURS, GAIT_TABLES, key_poses_of, load_as_found
+from shapewalk.io.results import GAIT_TABLES, key_poses_of, load_as_found
 from shapewalk.io.video import Clip
 from shapewalk.measuring.corrections import Correction, CorrectionError
 from shapewalk.measuring.measurement import Measurement, Setup, measure

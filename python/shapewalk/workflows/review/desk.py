@@ -8,10 +8,11 @@ from threading import RLock
 from typing import Any
 
 from shapewalk.errors import InputError
+from shapewalk.io.contours import CONTOURS
 from shapewalk.io.corrections import parse_corrections, read_corrections
 from shapewalk.io.poses import ARRAYS
 from shapewalk.io.record import RECORD, fingerprint, is_same_input, read_record
-from shapewalk.io.results import CONTOURS, Results
+from shapewalk.io.results import Results
 from shapewalk.io.video import open_video
 from shapewalk.measuring.corrections import CORRECTIONS, Correction
 from shapewalk.measuring.measurement import Measurement, Setup, measure

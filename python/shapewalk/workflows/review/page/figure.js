@@ -21,7 +21,8 @@ function camera([x0, , z0], height) {
     const up = y * Math.cos(pitch) - toward * Math.sin(pitch);
     const near = y * Math.sin(pitch) + toward * Math.cos(pitch);
     const gain = (scale * EYE_DISTANCE) / (EYE_DISTANCE - near);
-    return [canvas.clientWidth / 2 + gain * across, canvas.clientHeight / 2 - gain * up, near, gain];
+    const { clientWidth, clientHeight } = canvas;
+    return [clientWidth / 2 + gain * across, clientHeight / 2 - gain * up, near, gain];
   };
 }
 

@@ -12,6 +12,8 @@ from av.video.reformatter import ColorTrc, VideoReformatter
 
 from shapewalk.io.footage import Orientation, Size
 
+DIRECT_WIDTH_PX = 16  # FFmpeg writes straight into an array whose width is a multiple of this.
+
 
 class Display:
     """How a stream's frames are cropped, stretched and turned, given one of them."""
@@ -33,6 +35,19 @@ class Display:
         scaler, converter = VideoReformatter(), VideoReformatter()
         width, height = self._orientation.size_of(size)
 
+        def as_array(frame: av.VideoFrame) -> np.ndarray:
+            """Frames are kept for seconds, and FFmpeg's own buffers would fragment the heap."""
+            image = np.empty((height, width, 3), np.uint8)
+            if width % DIRECT_WIDTH_PX == 0:
+                out = av.VideoFrame.from_numpy_buffer(image, "bgr24")
+                converter.reformat_to(frame, out, interpolation="AREA", threads=1)
+            else:
+                out = converter.reformat(
+                    frame, width, height, "bgr24", interpolation="AREA", threads=1
+                )
+                image[:] = out.to_ndarray()
+            return image
+
         def picture(frame: av.VideoFrame) -> np.ndarray:
             if any(self._margins) and (frame.width, frame.height) == self._stored:
                 frame.crop_top, frame.crop_bottom, frame.crop_left, frame.crop_right = self._margins
@@ -43,8 +58,7 @@ class Display:
                 frame = scaler.reformat(
                     frame, width, height, planes, interpolation="AREA", threads=1
                 )
-            bgr = converter.reformat(frame, width, height, "bgr24", interpolation="AREA", threads=1)
-            image = self._orientation.applied(np.asarray(bgr.to_ndarray()))
+            image = self._orientation.applied(as_array(frame))
             if frame.color_trc == ColorTrc.SMPTE2084:
                 image = cv2.LUT(image, _PQ_TO_STANDARD)
             return image

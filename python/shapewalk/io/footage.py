@@ -16,7 +16,7 @@ Size = tuple[int, int]  # width, height
 class Decoded(NamedTuple):
     number: int
     time: float | None
-    picture: Callable[[], np.ndarray]  # Makes it, as BGR: work that a skipped frame is spared.
+    picture: Callable[[], np.ndarray]  # Makes a new BGR array: work that a skipped frame is spared.
     damaged: bool = False  # It is patched up, or frames were lost just before it.
 
 

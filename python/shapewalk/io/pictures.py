@@ -85,7 +85,9 @@ class Pictures:
             raise BrokenFootageError(str(error)) from error
 
     def _picture(self, levels: np.ndarray, size: Size) -> np.ndarray:
-        return _resized(as_bgr(levels, self._white), size)
+        """A copy of the caller's array, which a camera may fill again."""
+        image = _resized(as_bgr(levels, self._white), size)
+        return image.copy() if image is levels and not self.files else image
 
 
 class Pages(Pictures):

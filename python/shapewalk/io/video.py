@@ -103,8 +103,7 @@ class Clip:
                     self.damaged_at.add(round(time if index == first else min(time, due), 6))
                 if time - last > gap_s:
                     last = time
-                    # Frames are kept for seconds, and FFmpeg's own buffers would fragment the heap.
-                    yield Frame(index, time, picture()[crop].copy(), scale, origin)
+                    yield Frame(index, time, np.ascontiguousarray(picture()[crop]), scale, origin)
         except BrokenFootageError as error:
             time += 1 / self.fps
             message = f"{self.footage.name} {error.fault} at {time * self.slowmo:.2f} s."

@@ -59,7 +59,7 @@ def scene_of(subject: int, visit: int, number: int) -> RenderedScene:
     )
 
 
-def projected(scene: RenderedScene, number: int) -> Track:
+def projected(scene: RenderedScene, number: int) -> JointPaths:
     poses, count = scene.poses[0], len(scene.times)
     offsets = np.random.default_rng(scene.seed).normal(0, OFFSET, (len(JOINTS), 2))
     noise = np.random.default_rng([scene.seed, number]).normal(size=(count, len(JOINTS), 3))
@@ -68,7 +68,7 @@ def projected(scene: RenderedScene, number: int) -> Track:
     depths, pelvis = scene.camera.project(poses)[..., 2], middle(poses, "hip")
     sight = np.degrees(np.arctan2(pelvis[:, 0], scene.camera_distance_m - pelvis[:, 2]))
     depths = (depths - scene.camera.project(pelvis)[:, 2:]) / scene.actors[0].walk.height_m
-    paths = JointPaths(
+    return JointPaths(
         frames=np.arange(count),
         times=scene.times,
         positions=scene.joints_px[0] + scene.height_px * (offsets + NOISE * noise[..., :2]),
@@ -80,23 +80,24 @@ def projected(scene: RenderedScene, number: int) -> Track:
         depths=depths + DEPTH_NOISE * noise[..., 2],
         depth_sds=np.full(depths.shape, DEPTH_NOISE),
     )
-    return Track(number=1, bodies=(), paths=paths, key_poses=())
 
 
-def tracked(scene: RenderedScene, video: Path) -> Track:
+def tracked(scene: RenderedScene, video: Path) -> JointPaths:
     if not video.exists():
         scene.write_video(video)
-    return max(sw.track(video), key=lambda track: len(track.paths.times))
+    if not (kept := video.with_suffix(".paths")).exists():
+        paths = max((track.paths for track in sw.track(video)), key=lambda each: len(each.times))
+        kept.write_bytes(pickle.dumps(paths))
+    return pickle.loads(kept.read_bytes())
 
 
 def measured(key: tuple[int, int, int], folder: Path, *, rendered: bool) -> Pass | None:
-    scene, name = scene_of(*key), folder / "-".join(map(str, key))
-    if not (kept := name.with_suffix(".tracked" if rendered else ".projected")).exists():
-        track = tracked(scene, name.with_suffix(".mp4")) if rendered else projected(scene, key[2])
-        gait = track.gait(scene.actors[0].walk.height_m)
-        walk = Pass.of(gait.summary, gait.cycles, track.paths.headings)
-        kept.write_bytes(pickle.dumps(None if gait.quality == "unusable" else walk))
-    return pickle.loads(kept.read_bytes())
+    scene, video = scene_of(*key), folder / "{}-{}-{}.mp4".format(*key)
+    paths = tracked(scene, video) if rendered else projected(scene, key[2])
+    gait = Track(number=1, bodies=(), paths=paths, key_poses=()).gait(scene.actors[0].walk.height_m)
+    return (
+        None if gait.quality == "unusable" else Pass.of(gait.summary, gait.cycles, paths.headings)
+    )
 
 
 def report(label: str, passes: dict[str, dict[str, list[Pass]]]) -> None:
@@ -117,7 +118,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--subjects", type=int, default=20)
     parser.add_argument("--projected", action="store_true")
-    parser.add_argument("--keep", type=Path, help="a folder that keeps videos and results")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the videos and their tracks")
     options = parser.parse_args()
     passes = {str(n): {visit: [] for visit in VISITS} for n in range(options.subjects)}
     with tempfile.TemporaryDirectory() as scratch:

@@ -388,7 +388,7 @@ def test_damaged_metadata_gives_a_possible_lens_or_none(tmp_path, at, junk):
     data = atom(b"moov", atom(b"trak", lens_metadata(1, b"26")))
     (tmp_path / "a.mov").write_bytes(data[:at] + junk + data[at + len(junk) :])
     focal = focal_35mm_of(tmp_path / "a.mov")
-    assert focal is None or 0 < focal < 10_000
+    assert focal is None or 8 <= focal <= 1200
 
 
 def lens_metadata(kind, value):

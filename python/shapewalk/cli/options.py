@@ -12,11 +12,9 @@ import typer
 
 from shapewalk.cli.progress import progress_bars
 from shapewalk.errors import InputError
+from shapewalk.limits import BELT_SPEED_LIMITS, FOCAL_LIMITS_MM, HEIGHT_LIMITS_M
 from shapewalk.workflows.job import (
-    BELT_SPEED_LIMITS,
     DEFAULT_SEED,
-    FOCAL_LIMITS_MM,
-    HEIGHT_LIMITS_M,
     MAX_DEFAULT_THREADS,
     Job,
     Outcome,

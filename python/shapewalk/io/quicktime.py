@@ -8,10 +8,11 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
+from shapewalk.limits import FOCAL_LIMITS_MM
+
 FOCAL_KEY = b"com.apple.quicktime.camera.focal_length.35mm_equivalent"
 MAX_ATOMS = 1000  # Side by side. Only a fragmented file has more, and its header comes first.
 MAX_VALUE_BYTES = 32
-MAX_FOCAL_MM = 10_000
 SIGNED, UNSIGNED, FLOAT32, FLOAT64 = 21, 22, 23, 24  # QuickTime's types of value. 1 is text.
 
 Span = tuple[int, int]  # The start and end of an atom's content
@@ -24,7 +25,8 @@ def focal_35mm_of(path: Path) -> float | None:
             for holder in [*_named(file, movie, b"trak"), movie]:
                 for meta in _named(file, holder, b"meta"):
                     for value in _values(file, meta, FOCAL_KEY):
-                        return focal if 0 < (focal := _number(value)) < MAX_FOCAL_MM else None
+                        low, high = FOCAL_LIMITS_MM
+                        return focal if low <= (focal := _number(value)) <= high else None
     return None
 
 

@@ -6,11 +6,9 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from shapewalk.limits import DISTANCE_LIMITS_M
+
 DEFAULT_SEED = 0
-HEIGHT_LIMITS_M = (0.5, 2.5)
-FOCAL_LIMITS_MM = (8.0, 1200.0)  # As 35 mm equivalents: an action camera to a long telephoto lens.
-DISTANCE_LIMITS_M = (0.1, 200.0)
-BELT_SPEED_LIMITS = (0.05, 13.0)  # Metres a second: a slow shuffle to the fastest sprint.
 MAX_DEFAULT_THREADS = 4  # Decoding is serial, so further threads mostly wait.
 SIDEWAYS_ADVICE = "If it was filmed sideways or upside down, turn it with --rotate."
 

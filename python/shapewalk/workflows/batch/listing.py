@@ -8,10 +8,8 @@ from pathlib import Path, PureWindowsPath
 from shapewalk.errors import InputError
 from shapewalk.io.manifest import Entry, read_manifest
 from shapewalk.io.video import RATE_LIMITS
+from shapewalk.limits import BELT_SPEED_LIMITS, FOCAL_LIMITS_MM, HEIGHT_LIMITS_M
 from shapewalk.workflows.job import (
-    BELT_SPEED_LIMITS,
-    FOCAL_LIMITS_MM,
-    HEIGHT_LIMITS_M,
     check_at,
     check_distance,
 )

@@ -20,8 +20,8 @@ from shapewalk.tracking.occlusion import Foreground
 from shapewalk.tracking.reading import Reading
 from shapewalk.tracking.tracklet import Tracklet
 
-# Between searches for newcomers, who are then followed back in time: while nobody is followed or
-# somebody is lost, and otherwise.
+# Between searches for newcomers, who are then followed back in time. The longer is for a lone
+# person who is being followed: in company, someone may show only between two others.
 SEARCH_GAP_S, CALM_SEARCH_GAP_S = 0.195, 0.395
 HISTORY_S = 1.5  # How far back
 LOOK_AGAIN_S = 0.3  # After this long unseen, a person is only looked for with each search.
@@ -111,7 +111,7 @@ class Tracker:
             tracklet.add(reading, self._network)
         self._history.append((frame, taken))
         people = {each for each in (*readings, *ended) if each.is_person}
-        self._calm = bool(people) and people >= {*self._tracklets}
+        self._calm = len(self._tracklets) == 1 and self._tracklets[0] in people
         return Update(frame, readings, ended, people, self._history[0][0].time)
 
     def _look_for_each(self, frame: Frame, searching: bool) -> dict[Tracklet, Reading]:

@@ -12,15 +12,17 @@ from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
+from scipy.stats import norm
 
 import shapewalk as sw
 from shapewalk.body.figure import Figure
 from shapewalk.body.motion import Motion
 from shapewalk.gait import uncertainty
-from shapewalk.gait.kinematics import POSTURES, kinematics
+from shapewalk.gait.angles import FAULTS
+from shapewalk.gait.kinematics import POSTURES
 from shapewalk.gait.scale import STATURE_SD
 from shapewalk.gait.summary import mean_of
-from shapewalk.gait.tables import WHOLE_WALK
+from shapewalk.gait.tables import WHOLE_WALK, Reason
 from shapewalk.gait.uncertainty import Measured
 from shapewalk.gait.walk import measure_walk
 from shapewalk.io.mocap import read_motion
@@ -81,13 +83,11 @@ def projected(motions, noise, rng):
 
 def compared(truth, paths):
     """For each measure: its name, our values, the true ones, and which count for each mean."""
-    fit = reconstruct(paths)
-    walk = measure_walk(fit, (), STATURE_SD)
-    rows, noise = nearest(truth.motion.times, walk.motion.times), walk.angles.sds * 0
-    noise[:] = np.concatenate([kinematics(stretch).sds for stretch in fit.stretches])
+    walk = measure_walk(reconstruct(paths), (), STATURE_SD)
+    rows = nearest(truth.motion.times, walk.motion.times)
     for n, name in enumerate(POSTURES):
-        shown = np.isin(walk.angles.faults[..., n], (0, 3))
-        measured = Measured(walk.angles.degrees[..., n][shown], noise[..., n][shown])
+        shown = np.isin(walk.angles.faults[..., n], (0, FAULTS.index(Reason.UNCERTAIN)))
+        measured = Measured(walk.angles.degrees[..., n][shown], walk.moves.sds[..., n][shown])
         yield name, measured, truth.angles.degrees[rows, :, n][shown], []
     ours, theirs = walk.landings, truth.landings
     match = nearest(theirs.strikes, ours.strikes)
@@ -109,7 +109,7 @@ def compared(truth, paths):
 
 
 def passing_gain(cases):
-    """From how far each error lies from its walk's mean error."""
+    """From how far each error lies from its walk's mean error. NaN if no walk has two."""
     scores = []
     for measured, true, _ in cases:
         errors = measured.values - true
@@ -117,7 +117,7 @@ def passing_gain(cases):
         if (count := known.sum()) > 1:
             away = (errors[known] - errors[known].mean()) * np.sqrt(count / (count - 1))
             scores += list(np.abs(away) / measured.noise[known])
-    return np.quantile(scores, 0.8) / 1.28
+    return np.quantile(scores, 0.8) / norm.ppf(0.9) if scores else np.nan
 
 
 def coverage(name, cases):
@@ -131,7 +131,7 @@ def coverage(name, cases):
             within += list(
                 (np.abs(errors.values) <= 2 * errors.sds(name))[np.isfinite(errors.values)]
             )
-    return np.mean(within)
+    return np.mean(within or [True])
 
 
 def calibrate(walks):
@@ -143,7 +143,7 @@ def calibrate(walks):
                 cases[name][kind].append(case)
     print(f"{'':16} passing lasting", *COVERAGE)
     for name, kinds in cases.items():
-        passing = np.mean([passing_gain(each) for each in kinds.values()])
+        passing = np.nanmean([passing_gain(each) for each in kinds.values()])
         low, high = 0, len(LASTING_GAINS) - 1
         while low < high:
             gains[name] = np.array([passing, LASTING_GAINS[middle := (low + high) // 2]])

@@ -9,6 +9,8 @@ from shapewalk.gait.uncertainty import Measured
 from shapewalk.reconstruction import Stretch
 from shapewalk.reconstruction.skeleton import pair
 
+SHORT_STRIDE = 0.1
+
 
 def follows(landings: Landings) -> np.ndarray:
     """Whether each landing comes straight after one of the other foot."""
@@ -33,12 +35,11 @@ def step_measures(
     stride_s = strikes - before(before(strikes))
     stride_sd = np.hypot(strike_sds, before(before(strike_sds)))
     stance = 100 * before(before(offs - strikes)) / stride_s
-    both_down = (before(offs) - strikes).clip(0)
-    double = (
-        100
-        * (before(both_down) + np.where(np.isnan(both_down), before(before(both_down)), both_down))
-        / stride_s
-    )
+    overlap = (before(offs) - strikes).clip(0)
+    # Where the clip ends before the last toe off, the one a stride earlier stands in.
+    both_down = before(overlap) + np.where(np.isnan(overlap), before(before(overlap)), overlap)
+    share_sd = 100 * before(before(contact_sds)) / stride_s
+    flight_sd = np.hypot(strike_sds, np.fmax(before(landings.off_sds), strike_sds))
 
     onward = moves.ahead[at] * np.where(moves.speed[at] < 0, -1, 1)[:, None]
     stride = np.linalg.norm(places - before(before(places)), axis=1)
@@ -48,10 +49,10 @@ def step_measures(
     along_sd, across_sd = (
         _place_sds(motion, landings, way) for way in (onward, np.cross(onward, UP))
     )
-    # Where the ground moves, or the way lies along the line of sight, depth sets the distance.
     leg_sd = np.sqrt(2) * along_sd
     travel_sd = np.hypot(scale_sd, motion.travel_sd[at])
-    length_sd = leg_sd * np.sqrt(stride + 0.1)
+    # An error of depth is partly a share of the stride, so a shuffle's is smaller.
+    length_sd = leg_sd * np.sqrt(stride + SHORT_STRIDE)
     return {
         "cadence": Measured(120 / stride_s, 120 * stride_sd / stride_s**2),
         "speed": Measured(stride / stride_s, length_sd / stride_s, travel_sd * stride / stride_s),
@@ -61,15 +62,9 @@ def step_measures(
         "stride_length": Measured(stride, length_sd, travel_sd * stride),
         "step_width": Measured(width, across_sd, scale_sd * width),
         "contact_time": Measured(offs - strikes, contact_sds),
-        "flight_time": Measured(
-            landings.flights,
-            np.hypot(strike_sds, np.fmax(before(landings.off_sds), strike_sds))
-            * (landings.flights > 0),
-        ),
-        "stance": Measured(stance, 100 * before(before(contact_sds)) / stride_s),
-        "double_support": Measured(
-            double, 100 * np.sqrt(2) * before(before(contact_sds)) / stride_s
-        ),
+        "flight_time": Measured(landings.flights, flight_sd * (landings.flights > 0)),
+        "stance": Measured(stance, share_sd),
+        "double_support": Measured(100 * both_down / stride_s, np.sqrt(2) * share_sd),
     }
 
 

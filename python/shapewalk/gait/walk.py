@@ -27,6 +27,7 @@ class Walk:
     """Arrays and lists have an entry for each landing."""
 
     motion: Stretch  # The whole track, with its gaps
+    moves: Kinematics
     angles: Angles
     landings: Landings
     cycles: Cycles
@@ -77,6 +78,7 @@ def measure_walk(fit: Fit, edits: Iterable[LandingEdit], scale_sd: float) -> Wal
     turns = turn_times(motion.times, moves)
     return Walk(
         motion=motion,
+        moves=moves,
         angles=angles,
         landings=landings,
         cycles=cycles,

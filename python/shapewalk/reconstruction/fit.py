@@ -20,6 +20,7 @@ MAX_CAMERA_STEP = np.array([0.25, 0.15, 0.15])  # Beyond these the linear model 
 PACE_SMOOTHING_S = 0.3
 BELT_SHARE = 0.45  # Whoever covers less than this share of what their legs walk is on a belt.
 MAX_STILL_PX = 1.0
+STRIDE_DEPTH_SD, USUAL_MISMATCH = 0.15, 0.12  # Shares of a stride
 STANDING_SPEED = 0.03  # Heights a second
 
 
@@ -51,7 +52,6 @@ def fit(seen: Observations, lifted: Lifted) -> tuple[Stretch, np.ndarray]:
     count = len(seen.times)
     errors = np.linalg.cholesky(step.covariance * max(count / LOOKS, 1)).T[: len(CONSTANTS)]
     others = [_moved(state, step.response(error), error) for error in errors]
-    travels = np.array([_travel(each) for each in (state, *others)])
     drift = RATE * np.gradient(state.points[:, CAMERA], axis=0)
     stretch = Stretch(
         times=seen.times,
@@ -64,7 +64,7 @@ def fit(seen: Observations, lifted: Lifted) -> tuple[Stretch, np.ndarray]:
         gaps_s=seen.gaps_s,
         side_confidence=seen.side_confidence,
         exchanged=seen.exchanged,
-        travel_sd=np.full(count, np.linalg.norm(travels[1:] / travels[0] - 1)),
+        travel_sd=np.full(count, _travel_sd(state, others, lifted, mounting)),
         tilt_sd=np.full(count, np.linalg.norm(errors[:, [PITCH, ROLL]])),
         ground_speed=np.linalg.norm(drift, axis=1) * (mounting != "fixed"),
     )
@@ -106,10 +106,19 @@ def _moved(state: State, points: np.ndarray, constants: np.ndarray) -> State:
     return State(state.points + points, state.camera.changed(constants), lengths)
 
 
-def _travel(state: State) -> float:
-    """How far the body goes, with a little added so that standing still is not 0."""
-    path = smoothed(state.points[:, :CAMERA].mean(axis=1), PACE_SMOOTHING_S)
-    return float(np.sum(np.linalg.norm(np.diff(path, axis=0), axis=1) + STANDING_SPEED / RATE))
+def _travel_sd(state: State, others: list[State], lifted: Lifted, mounting: str) -> float:
+    """The share by which distances over the floor may be out, apart from the scale."""
+    moves = [np.gradient(each.points[:, :CAMERA].mean(axis=1), axis=0) for each in (state, *others)]
+    velocities = [smoothed(RATE * each, PACE_SMOOTHING_S) for each in moves]
+    velocities.append(smoothed(lifted.velocity, PACE_SMOOTHING_S))
+    fitted, *other, walked = np.log(
+        np.linalg.norm(velocities, axis=2).mean(axis=1) + STANDING_SPEED
+    )
+    # Over moving ground, only the legs' depths show how far they go along the line of sight.
+    along = np.mean(np.sum(unit(velocities[0]) * state.sight, axis=1) ** 2) * (mounting != "fixed")
+    # If the legs and the path disagree, the camera may have moved unseen.
+    mismatch = max(abs(fitted - walked) - USUAL_MISMATCH, 0)
+    return float(np.linalg.norm([*(np.array(other) - fitted), STRIDE_DEPTH_SD * along, mismatch]))
 
 
 def _with_arms(state: State, lifted: Lifted) -> np.ndarray:

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from shapewalk.errors import InputError
 from shapewalk.gait import Gait, LandingEdit, measure_gait
 from shapewalk.gait.scale import Distance, check_scales, scale_of
 from shapewalk.reconstruction import Reconstruction, reconstruct
 from shapewalk.results import Body, Drawable, JointPaths, KeyPose
 from shapewalk.scene.camera import focal_px
-
-MIN_FOCAL_MM, MAX_FOCAL_MM = 8, 1200
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -42,12 +39,7 @@ class Track(Drawable):
         between two marks on the floor in the clip's first frame; and a treadmill's `belt_speed` in
         metres a second. `focal` is the lens in millimetres, as its 35 mm equivalent.
         """
-        check_scales(height, distance, belt_speed)
-        if focal is not None and not MIN_FOCAL_MM <= focal <= MAX_FOCAL_MM:
-            raise InputError(
-                f"focal is {focal}; expected {MIN_FOCAL_MM} to {MAX_FOCAL_MM} mm, as the lens's "
-                "35 mm equivalent"
-            )
+        check_scales(height, focal, distance, belt_speed)
         fit = reconstruct(self.paths, focal and focal_px(focal, self.paths.size))
         scale = scale_of(fit, height, distance, belt_speed)
         return measure_gait(fit, scale, self.landing_edits, self.number)

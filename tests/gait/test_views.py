@@ -58,10 +58,10 @@ def test_one_walk_gives_the_same_means_from_every_camera(kind):
 
 
 @pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"standing"}))
-@pytest.mark.parametrize(("heading", "treadmill"), [(0, False), (180, True), (45, True)])
+@pytest.mark.parametrize(("heading", "treadmill"), [(0, False), (180, True), (45, False)])
 def test_means_hold_for_each_kind_of_walker(kind, heading, treadmill):
     walker, seconds = KINDS[kind], 3 if kind == "run" else 6
-    _, paths = by_phone(walker, heading, treadmill=treadmill, seconds=seconds)
+    _, paths = by_phone(walker, heading, treadmill=treadmill, seconds=seconds, camera_distance_m=7)
     gait, stride_s = gait_of(paths, walker.height_m), sum(walker.step_time_s)
     assert {step["gait"] for step in gait.steps} == {"run" if kind == "run" else "walk"}
     assert gait.quality == "good"
@@ -76,6 +76,18 @@ def test_means_hold_for_each_kind_of_walker(kind, heading, treadmill):
         assert row["knee_peak"] == pytest.approx(walker.peak_knee_deg(row["side"]), abs=6)
         assert row["trunk_lean"] == pytest.approx(walker.lean_deg, abs=4)
         assert (row["flight_time"] > 0.08) if kind == "run" else (row["flight_time"] == 0)
+
+
+@pytest.mark.parametrize("kind", ["normal", "shuffle", "crouch", "run"])
+def test_an_oblique_treadmill_has_a_wider_error_of_speed_that_holds(kind):
+    walker = KINDS[kind]
+    square, oblique = (
+        gait_of(by_phone(walker, heading, treadmill=True)[1], walker.height_m).summary[0]
+        for heading in (0, 45)
+    )
+    speed = sum(walker.step_length_m) / sum(walker.step_time_s)
+    assert abs(oblique["speed"] - speed) < 2 * oblique["speed_se"] < 0.35 * speed
+    assert oblique["speed_se"] > square["speed_se"]
 
 
 def test_a_backward_walk_has_its_true_speed_and_stance():

@@ -69,7 +69,7 @@ class LiveTracker:
         network: NetworkFile = None,
         keep_tracks: bool = True,
     ) -> None:
-        check_scales(height, None, belt_speed)
+        check_scales(height, focal, None, belt_speed)
         options: dict[str, Any] = {"fps": fps, "rotate": rotate, "mirror": mirror}
         rate = Numbering(np.zeros((1, 1), np.uint8), **options).fps  # Refuses bad ones now
         self._options = options | {"region": region}

@@ -14,7 +14,8 @@ RESTING_SHARES = (0.15, 0.5)  # Of a contact: between these the ankle moves leas
 MAX_RESTING_S = 0.5
 MIN_STRIDE = 0.025  # Heights. A foot that lands nearer to where it was has stepped on the spot.
 NOISE_MARGIN = 3  # Deviations of the ankle that a stride must exceed
-MIN_STEP_S = 0.12  # Feet that land closer together than this have jumped.
+# The gap between the feet changes by this share of the stride around a step, but not a jump.
+PARTING_SHARE, PARTING_S = 0.15, (-0.7, 0.3)
 # Both feet down for this long, and for this many usual steps, is a pause.
 PAUSE_S, PAUSE_STEPS = 0.8, 1.2
 REST_S, REST_STEPS = 0.35, 0.7  # The same, for the standing before a start or after a stop
@@ -49,9 +50,9 @@ def find_landings(motion: Stretch, contacts: Sequence[Contact]) -> Landings:
     noise = motion.sds[nearest(motion.times, starts), LEGS[sides.astype(int), 2]]
     strides = np.linalg.norm(places - places[own], axis=1)
     moved = (own < 0) | (strides >= np.maximum(MIN_STRIDE, NOISE_MARGIN * noise))
-    jumped = (other >= 0) & (strikes - strikes[other] < MIN_STEP_S)
-    jumped[other[jumped]] = True
-    rows = np.flatnonzero(np.isfinite(strikes) & ((moved & ~jumped) | (edited > 0)))
+    parted = np.array([_parting(motion, start) for start in starts])
+    parted = parted >= np.maximum(MIN_STRIDE, PARTING_SHARE * strides.clip(max=1) * (own >= 0))
+    rows = np.flatnonzero(np.isfinite(strikes) & ((moved & parted) | (edited > 0)))
 
     gaps = np.diff(strikes[rows])
     usual_s = float(np.median((gaps[1:] + gaps[:-1]) / 2 if len(gaps) > 1 else [*gaps, 0.6][:1]))
@@ -96,6 +97,12 @@ def _place(motion: Stretch, contact: Contact) -> np.ndarray:
     first, last = motion.times.searchsorted(np.minimum(span, contact.end) - 0.5 / RATE)
     first = min(first, len(motion.times) - 1)
     return motion.joints[first : last + 1, pair("ankle")[contact.side]].mean(axis=0) * (1, 0, 1)
+
+
+def _parting(motion: Stretch, time: float) -> float:
+    first, last = motion.times.searchsorted(np.add(time, PARTING_S))
+    ankles = motion.joints[min(first, len(motion.times) - 1) : last + 1, pair("ankle"), ::2]
+    return float(np.linalg.norm(np.ptp(ankles[:, 0] - ankles[:, 1], axis=0)))
 
 
 def _latest(sides: np.ndarray, same: bool) -> np.ndarray:

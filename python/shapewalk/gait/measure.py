@@ -117,7 +117,7 @@ def _step_rows(walk: Walk, height: float) -> Iterator[Row]:
     measures = {name: walk.measures[name] for name in STEP_MEASURES}
     measures["heel_strike"] = Measured(landings.strikes, landings.strike_sds)
     measures["toe_off"] = Measured(landings.offs, landings.off_sds)
-    columns, vague = {}, np.zeros(len(linked), bool)
+    columns, vague = dict[str, np.ndarray](), np.zeros(len(linked), bool)
     for name, each in measures.items():
         values, sds = each.values, each.sds(name)
         if name in STEP_MEASURES:

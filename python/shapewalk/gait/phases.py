@@ -44,7 +44,8 @@ def unsteadiness(
             count = UNSTEADY_STEPS * rests[inward[0]]
             for depth, index in enumerate(inward, 1):
                 if short[index]:
-                    count = max(count, depth)
+                    # A stride is the step that ends at this landing and the one before.
+                    count = max(count, depth + (reason is Reason.STOPPING))
                 elif np.isfinite(strides[index]):
                     break
             for index in inward[:count]:

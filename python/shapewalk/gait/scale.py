@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapewalk.errors import InputError
+from shapewalk.limits import BELT_SPEED_LIMITS, DISTANCE_LIMITS_M, FOCAL_LIMITS_MM, HEIGHT_LIMITS_M
 from shapewalk.reconstruction import Fit
 
-MIN_HEIGHT_M, MAX_HEIGHT_M = 0.5, 2.5
-MAX_BELT_SPEED, MAX_DISTANCE_M = 15, 1000
 # Shares by which a scale may be out: from the body's proportions, and from a belt's display.
 STATURE_SD, BELT_SD = 0.02, 0.02
 MIN_BELT_SPEED = 0.03  # Heights a second
@@ -26,23 +25,24 @@ class Scale:
     notes: tuple[str, ...] = ()
 
 
-def check_scales(height: float | None, distance: Distance | None, belt_speed: float | None) -> None:
-    """Refuse a scale that cannot be one."""
-    if height is not None and not MIN_HEIGHT_M <= height <= MAX_HEIGHT_M:
-        raise InputError(f"height is {height}; expected {MIN_HEIGHT_M} to {MAX_HEIGHT_M} metres")
-    if belt_speed is not None and not 0 < belt_speed <= MAX_BELT_SPEED:
-        raise InputError(
-            f"belt_speed is {belt_speed}; expected up to {MAX_BELT_SPEED} metres a second"
-        )
-    if distance is not None and not (
-        len(distance) == 5
-        and np.isfinite(distance).all()
-        and 0 < distance[4] <= MAX_DISTANCE_M
-        and tuple(distance[:2]) != tuple(distance[2:4])
+def check_scales(
+    height: float | None, focal: float | None, distance: Distance | None, belt_speed: float | None
+) -> None:
+    """Refuse a scale or a lens that cannot be one."""
+    if distance is not None and (
+        len(distance) != 5 or not np.isfinite(distance).all() or [*distance[:2]] == [*distance[2:4]]
     ):
         raise InputError(
             f"distance is {distance}; expected x1, y1, x2, y2 of two marks, and the metres between"
         )
+    for name, value, (least, most), unit in (
+        ("height", height, HEIGHT_LIMITS_M, "metres"),
+        ("focal", focal, FOCAL_LIMITS_MM, "mm, as a 35 mm equivalent"),
+        ("distance", None if distance is None else distance[4], DISTANCE_LIMITS_M, "metres"),
+        ("belt_speed", belt_speed, BELT_SPEED_LIMITS, "metres a second"),
+    ):
+        if value is not None and not least <= value <= most:
+            raise InputError(f"{name} is {value}; expected {least:g} to {most:g} {unit}")
 
 
 def scale_of(
@@ -63,7 +63,7 @@ def scale_of(
         else:
             found["--belt-speed"] = belt_speed / np.median(speeds[moving]), BELT_SD
     for name, (metres, _) in list(found.items()):
-        if not MIN_HEIGHT_M <= metres <= MAX_HEIGHT_M:
+        if not HEIGHT_LIMITS_M[0] <= metres <= HEIGHT_LIMITS_M[1]:
             notes.append(f"{name} was not used: it makes this person {metres:.2f} m tall.")
             del found[name]
     if not found:

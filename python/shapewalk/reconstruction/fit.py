@@ -34,8 +34,9 @@ def fit(seen: Observations, lifted: Lifted) -> tuple[Stretch, np.ndarray]:
     for _ in range(MAX_STEPS):
         within = [
             residuals.in_the_picture(state, lifted),
-            residuals.in_depth(state, lifted, seen),
+            residuals.in_depth(state, start, lifted, seen),
             residuals.of_constant_length(state),
+            residuals.of_steady_lean(state),
             residuals.on_the_floor(state, lifted),
         ]
         between = [

@@ -11,10 +11,10 @@ import numpy as np
 
 from shapewalk.body.anatomy import JOINTS
 from shapewalk.body.motion import unit
-from shapewalk.reconstruction.camera import CONSTANTS, Camera
+from shapewalk.reconstruction.camera import CONSTANTS, PITCH, Camera
 from shapewalk.reconstruction.lifter import Lifted
 from shapewalk.reconstruction.observations import Observations
-from shapewalk.reconstruction.signals import RATE
+from shapewalk.reconstruction.signals import RATE, smoothed
 from shapewalk.reconstruction.skeleton import (
     HEAD,
     HIPS,
@@ -34,6 +34,8 @@ BONE_SD = 0.012  # A tracked joint slides about this far on the true one.
 DEPTH_SD_GAIN = 1.5  # The lifter's errors last for several samples.
 NETWORK_DEPTH_SD_GAIN = 4.0  # And the image network's for longer.
 FLOOR_SD = 0.015
+LEAN_SD = 0.01
+FACING_SMOOTHING_S = 0.5
 REST_SD = 0.12  # A second
 CORRECTION_SD = 4.0  # A second squared: of the change to the lifter's motion, not of the motion
 OUTLIER_SDS = 2.0
@@ -44,7 +46,7 @@ CAMERA_SDS = {
     "carried": ((1.0, 0.1, 1.0), (0.4, 0.4, 0.4)),
 }
 KNOWN_LENS_SD, UNKNOWN_LENS_SD = 0.05, 0.2  # Of its logarithm
-PITCH_SD, ROLL_SD, LEVEL_SD = np.radians([8, 3, 4])
+PITCH_SD, ROLL_SD, LEVEL_SD = np.radians([14, 3, 4])
 LENGTH_SD, STATURE_SD = 0.01, 1e-4
 # Errors that last, such as a joint's offset, make a window worth only this many separate looks.
 LOOKS = 6
@@ -57,6 +59,7 @@ def _over_points(sums: np.ndarray) -> np.ndarray:
 _EACH = np.eye(len(JOINTS))
 _FROM_CAMERA = _over_points(_EACH[FITTED]) - np.eye(CAMERA + 1)[CAMERA]
 _PELVIS = _over_points(_EACH[HIPS]).mean(axis=0)
+_ACROSS = np.diff(_over_points(_EACH[HIPS]), axis=0)[0]
 _SOLES = _over_points(_EACH[SOLES.ravel()])
 _CHAIN = _over_points(TO_BONES[FITTED])
 # Every bone of the chain, and then the two soles. Left and right share a length.
@@ -101,14 +104,17 @@ def in_the_picture(state: State, lifted: Lifted) -> Residuals:
     return Residuals(errors, sds, sums, slopes.reshape(count, -1, 3), by_constants)
 
 
-def in_depth(state: State, lifted: Lifted, seen: Observations) -> Residuals:
+def in_depth(state: State, start: State, lifted: Lifted, seen: Observations) -> Residuals:
     """Each bone reaches as far along the line of sight as the lifter and the image network say."""
     bones = TO_BONES[FITTED].T
     own = (DEPTH_SD_GAIN * lifted.depth_sds[:, FITTED]) ** -2
     other = (NETWORK_DEPTH_SD_GAIN * seen.depth_sds[:, FITTED].clip(0.01)) ** -2
     depths = (own * (lifted.depths @ bones) + other * (seen.depths @ bones)) / (own + other)
     sight = state.sight[:, None]
-    errors = np.sum(_CHAIN @ state.points * sight, axis=2) - depths
+    # If the camera looks further down than they took it to, what is higher is that much nearer.
+    steeper = state.camera.constants[PITCH] - start.camera.constants[PITCH]
+    way = sight - np.tan(steeper) * state.camera.axes()[:, None, 1]
+    errors = np.sum(_CHAIN @ state.points * way, axis=2) - depths
     return Residuals(errors, _robust(errors, (own + other) ** -0.5), _CHAIN, sight)
 
 
@@ -117,6 +123,15 @@ def of_constant_length(state: State) -> Residuals:
     errors = np.linalg.norm(bones, axis=2) - _LENGTH_OF @ state.lengths
     by_constants = np.pad(-_LENGTH_OF, ((0, 0), (len(CONSTANTS), 0)))
     return Residuals(errors, _robust(errors, BONE_SD), _BONES, unit(bones), by_constants)
+
+
+def of_steady_lean(state: State) -> Residuals:
+    """The trunk leans forward about as far all the way. From above, verticals fan out."""
+    trunk, across = _CHAIN[[1]], smoothed(_ACROSS @ state.points, FACING_SMOOTHING_S)
+    ahead = unit(across[:, None, ::-1] * (1, 0, -1))
+    leans = np.sum(trunk @ state.points * ahead, axis=2)
+    errors = leans - np.median(leans)
+    return Residuals(errors, _robust(errors, LEAN_SD), trunk, ahead)
 
 
 def on_the_floor(state: State, lifted: Lifted) -> Residuals:

@@ -20,6 +20,12 @@ FRAME_RATES = {30: 0.66, 25: 0.12, 60: 0.06, 15: 0.06, 10: 0.04, 6: 0.04, 4: 0.0
 NOISE_SHARES = np.ones(len(JOINTS))
 NOISE_SHARES[ARMS], NOISE_SHARES[SOLES], NOISE_SHARES[HIPS] = (1.1, 1.6, 2.2), 1.3, 1.1
 USUAL_NOISE = 0.006  # Heights, along each axis
+NOISE_SPELLS = (
+    (0.35, 0),
+    (0.5, 0.05),
+    (0.45, 0.2),
+    (0.6, 5),
+)  # Its shares, and the seconds they last
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -125,10 +131,9 @@ def _with_errors(
     spreads *= 1 + behind * (0.2 + rng.uniform(0, 1.2) * overlap)
     spreads[:, ARMS] *= (1 + rng.exponential(1) * behind[:, ARMS[:, :1]]) * rng.uniform(0.8, 1.8)
     spreads[:, SOLES] *= rng.uniform(0.8, 1.7)
-    errors = sum(
-        share * rng.uniform(0.5, 1.3) * _wander(rng, places.shape, seconds * fps)
-        for share, seconds in ((0.35, 0), (0.5, 0.05), (0.45, 0.2), (0.6, 5))
-    )
+    errors = np.zeros(places.shape)
+    for share, seconds in NOISE_SPELLS:
+        errors += share * rng.uniform(0.5, 1.3) * _wander(rng, places.shape, seconds * fps)
     errors[:, SOLES] = 0.8 * errors[:, SOLES] + 0.6 * errors[:, LEGS[:, 2:3]]
     errors[:, HIPS] = 0.6 * errors[:, HIPS] + 0.8 * errors[:, HIPS[:1]]
     noisy = places + errors * spreads[..., None]

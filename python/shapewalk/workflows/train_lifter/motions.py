@@ -85,7 +85,7 @@ def _prepared(motion: Motion) -> Capture:
 def _looped(joints: np.ndarray) -> np.ndarray:
     """Repeats the strides between the two moments that are most alike, if any two are."""
     poses = from_pelvis(joints).reshape(len(joints), -1)
-    states = np.hstack([poses, 0.1 * FPS * np.gradient(poses, axis=0)])[3:-3]
+    states = np.hstack([poses[3:-3], poses[6:] - poses[:-6]])
     mismatch = np.sqrt(np.mean((states[:, None] - states) ** 2, axis=2))
     mismatch[np.tril_indices(len(states), round(MIN_LOOP_S * FPS))] = np.inf
     if not mismatch.size or mismatch.min() > MAX_LOOP_MISMATCH:

@@ -65,7 +65,7 @@ def restepped(
         extra += swinging**3 * UP * rng.uniform(0, 0.2) * (rng.random(2) < 0.15)[:, None]
         extra += swinging**2 * sides * right * rng.uniform(0, 0.06) * hurt[:, None]
         extra += sides * ahead * rng.normal(0, 0.045) * (rng.random() < 0.5)
-        toes_down = rng.uniform(0, 0.5) * (rng.random(2) < 0.15)
+        toes_down += rng.uniform(0, 0.5) * (rng.random(2) < 0.15)
 
     pelvis, ankles = middle(joints, "hip")[:, None], both(joints, "ankle")
     soles = joints[:, SOLES] - ankles[:, :, None]

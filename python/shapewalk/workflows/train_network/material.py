@@ -23,9 +23,12 @@ from shapewalk.workflows.train_network.sprites import (
 
 BATCH = 24
 # Rendering costs several times what composing does, so each figure is used again and again.
-FIRST_SPRITES, MOST_SPRITES = 400, 12_000
+FIRST_SPRITES, MOST_SPRITES = 900, 12_000
 WAITING = 2000  # Examples
-NOBODY_SHARE, SCENE_SHARE, PHOTOGRAPH_SHARE = 0.1, 0.17, 0.17  # The rest is rendered.
+# Of this many people, one whose legs cross is preferred. That is when a knee bends most, and when
+# it is hardest to say which knee goes with which ankle.
+DRAWS = 3
+NOBODY_SHARE, SCENE_SHARE, PHOTOGRAPH_SHARE = 0.09, 0.17, 0.15  # The rest is rendered.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -69,7 +72,9 @@ class Material:
             if rng.random() < NOBODY_SHARE:
                 return empty_example(others[rng.integers(len(others))], backdrops, rng)
             pool = pools[rng.choice(len(pools), p=np.divide(shares, sum(shares)))]
-            return person_example(pool[rng.integers(len(pool))], others, backdrops, rng)
+            drawn = [pool[n] for n in rng.integers(len(pool), size=DRAWS)]
+            sprite = next((each for each in drawn if each.legs_cross), drawn[0])
+            return person_example(sprite, others, backdrops, rng)
 
         waiting: list[Example] = []
         while True:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -44,6 +45,12 @@ class Sprite:
     contacts: np.ndarray = field(default_factory=lambda: np.full(2, np.nan))
     photograph: np.ndarray | None = None  # The same pixels, with their own background
     masked: bool = True  # If not, there is only the photograph.
+
+    @cached_property
+    def legs_cross(self) -> bool:
+        """Whether the leg whose knee is ahead has its ankle behind, as in the middle of a swing."""
+        knees, ankles = (np.diff(both(self.joints, name)[:, 0])[0] for name in ("knee", "ankle"))
+        return bool(knees * ankles < 0)
 
 
 def rendered_sprite(

@@ -13,7 +13,7 @@ from shapewalk.arguments import Box
 from shapewalk.errors import InputError
 from shapewalk.models import shipped
 from shapewalk.network import layout
-from shapewalk.network.layout import ARMS, CELL_PX, CROP_SIZE, LEGS
+from shapewalk.network.layout import ANKLES, ARMS, CELL_PX, CROP_SIZE, LEGS, LOWER_LEGS
 from shapewalk.network.limbs import is_crossed, named_by_heading, near_first
 from shapewalk.network.merging import merged, pooled
 from shapewalk.network.part_maps import PartMaps
@@ -26,8 +26,9 @@ _CENTRE = (np.array(CROP_SIZE) - 1) / 2
 _NO_PLATE = np.zeros((*CROP_SIZE[::-1], 4), np.uint8)
 _WHOLE, _JOINTS, _EVERYTHING = 1, 2, 3  # How much of the network to run
 _DEPTH, _DEPTH_SPREAD, _GROUNDED, _NEARNESS = range(4, 8)  # Columns of the readout
+_SHANK = slice(8, 10)
 _HEAT_CHANNELS = 32  # The core takes channels sixteen at a time.
-_LEGS, _ANKLES = LEGS.joints.ravel(), LEGS.joints[:, 2]
+_LEGS = LEGS.joints.ravel()
 
 
 class PartNetwork:
@@ -67,6 +68,11 @@ class PartNetwork:
             image, plate, origin, step, mirrored, _EVERYTHING
         )
         whole, peaks = whole.astype(float), peaks.astype(float)
+        if self._crossed(peaks):
+            order = LOWER_LEGS.joints_exchanged
+            peaks, parts = peaks[order], parts.take(LOWER_LEGS.parts_exchanged, axis=2)
+            whole[layout.SEEN] = whole[layout.SEEN][order]
+            whole[layout.CONTACT] = whole[layout.CONTACT][::-1]
         joints, joint_sd = _in_crop(peaks, mirrored)
         cos, sin = abs(whole[layout.HEADING])
         facing, away = float(whole[layout.FACING]) * (1 - 2 * mirrored), float(whole[layout.AWAY])
@@ -74,10 +80,10 @@ class PartNetwork:
             math.degrees(math.atan2(math.copysign(sin, away), math.copysign(cos, facing))) % 360
         )
 
-        def near(limbs: layout.Limbs) -> float:
+        def near(limbs: layout.Limbs, channel: int) -> float:
             first, second = peaks[limbs.joints[:, 1:3], _NEARNESS].sum(axis=1)
             start, end = joints[limbs.joints[:, 0], 0] / layout.PERSON_PX
-            nearer = float(whole[limbs.near] + (first - second) / 4)
+            nearer = float(whole[channel] + (first - second) / 4)
             return named_by_heading(heading, facing, away, nearer, end - start)
 
         left, top, right, bottom = _extent(foreground, joints)
@@ -95,11 +101,11 @@ class PartNetwork:
                 depth_sd=layout.DEPTH_UNIT
                 * LAPLACE_SD
                 * np.exp(peaks[:, _DEPTH_SPREAD].clip(-4, 2)),
-                contacts=whole[layout.CONTACT] + peaks[_ANKLES, _GROUNDED],
+                contacts=whole[layout.CONTACT] + peaks[ANKLES, _GROUNDED],
                 box=(x, y, (right - left) * step, (bottom - top) * step),
                 person=float(whole[layout.PERSON]),
-                near_leg=near(LEGS),
-                near_arm=near(ARMS),
+                near_leg=near(LEGS, layout.NEAR_LEG),
+                near_arm=near(ARMS, layout.NEAR_ARM),
                 heading=heading,
                 facing=facing,
                 mirrored=mirrored,
@@ -123,6 +129,7 @@ class PartNetwork:
         step = maps.box[3] / layout.PERSON_PX / zoom
         origin = middle - step * _CENTRE
         peaks = self._run(image, plate, origin, step, mirrored, _JOINTS)[1].astype(float)
+        peaks = peaks[LOWER_LEGS.joints_exchanged] if self._crossed(peaks) else peaks
         close, close_sd = _in_crop(peaks, mirrored)
         close, close_sd = close * step + origin, close_sd * step
         order = LEGS.joints[::-1].ravel() if is_crossed(maps.joints, close, LEGS) else _LEGS
@@ -131,6 +138,11 @@ class PartNetwork:
             np.array([joints[_LEGS], close[order]]), np.array([joint_sd[_LEGS], close_sd[order]])
         )
         return replace(maps, joints=joints, joint_sd=joint_sd)
+
+    def _crossed(self, peaks: np.ndarray) -> bool:
+        """Whether the first knee's ankle is the second."""
+        shanks = layout.SHANK_UNIT_CELLS * peaks[:, _SHANK]
+        return self.reads_legs and layout.crossing(peaks[:, :2], shanks) > 0
 
     def _run(
         self,

@@ -1,6 +1,6 @@
 """The part network's layers, inputs and outputs, as both training and inference use them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,22 +18,20 @@ LEG_MARGIN, MAX_LEG_ZOOM = 0.055, 1.9
 
 
 class Limbs(NamedTuple):
-    """The arms, or the legs. The network lists the two in either order, and says which is near."""
+    """Two of a kind, which the network lists in either order."""
 
     joints: np.ndarray  # (2, joints of one limb): the first limb's, then the second's
     joints_exchanged: np.ndarray  # Indexing all joints with this exchanges the two,
     parts_exchanged: np.ndarray  # and indexing all parts with this.
-    near: int  # The channel of "whole" with the log odds that the first is the near one
 
 
-def _limbs(names: tuple[str, ...], near: int) -> Limbs:
+def _limbs(names: tuple[str, ...]) -> Limbs:
     own_joints = np.array([name.endswith(names) for name in VIEW_JOINTS])
-    own_parts = [part.start.endswith(names) for part in PARTS]
+    own_parts = [part.end.endswith(names) for part in PARTS]
     return Limbs(
         np.flatnonzero(own_joints).reshape(2, -1),
         np.where(own_joints, OTHER_HALF, np.arange(JOINT_COUNT)),
         np.where(own_parts, np.array(OTHER_HALF_LABEL[1:]) - 1, np.arange(len(PARTS))),
-        near,
     )
 
 
@@ -71,7 +69,7 @@ LAYERS = {
     "up2": Layer("remix4", 16, kernel=1, onto="down2"),
     "mix2": Layer("up2", 16),
     "pixels": Layer("mix2", 16, kernel=1, rectified=False),
-    "joints": Layer("remix4", 128, kernel=1, rectified=False),
+    "joints": Layer("remix4", 130, kernel=1, rectified=False),
     "whole": Layer("fine32", 32, kernel=1, rectified=False),
 }
 
@@ -83,7 +81,8 @@ GROUNDED = NEARNESS + 1  # Log odds that the foot here is on the ground
 DEPTH = slice(GROUNDED + 1, GROUNDED + 1 + JOINT_COUNT)  # Beyond the pelvis, in DEPTH_UNITs
 DEPTH_SPREAD = slice(DEPTH.stop, DEPTH.stop + JOINT_COUNT)  # The log of its Laplace scale
 DEPTH_UNIT = 0.1  # Heights
-# For each joint, the channels that are read where it is: its place, and then the four above.
+SHANK, SHANK_UNIT_CELLS = DEPTH_SPREAD.stop, 4  # The x and y from knee to ankle of the leg here
+# For each joint, the channels that are read where it is: its place, and then those above.
 READOUT = np.array(
     [
         (
@@ -92,6 +91,8 @@ READOUT = np.array(
             DEPTH_SPREAD.start + n,
             GROUNDED,
             NEARNESS,
+            SHANK,
+            SHANK + 1,
         )
         for n in range(JOINT_COUNT)
     ]
@@ -100,7 +101,25 @@ READOUT = np.array(
 PERSON, NEAR_LEG, FACING, HEADING, SEEN = 0, 1, 2, slice(3, 5), slice(5, 5 + JOINT_COUNT)
 NEAR_ARM, AWAY, CONTACT = SEEN.stop, SEEN.stop + 1, slice(SEEN.stop + 2, SEEN.stop + 4)
 
-ARMS, LEGS = _limbs(ARM, NEAR_ARM), _limbs(LEG, NEAR_LEG)
+ARMS, LEGS = _limbs(ARM), _limbs(LEG)
+# In the middle of a swing, the knee that is ahead has its ankle behind. No simple order of whole
+# legs holds through that, so each half comes in its own order, and the shanks join them.
+UPPER_LEGS, LOWER_LEGS = _limbs(LEG[:2]), _limbs(LEG[2:])
+KNEES, ANKLES = UPPER_LEGS.joints[:, 1], LOWER_LEGS.joints[:, 0]
+
+
+def crossing(joints: Any, shanks: Any) -> Any:
+    """By how much each knee goes better with the other ankle. Both are `(..., joints, 2)` cells.
+
+    It takes arrays or tensors.
+    """
+
+    def misfit(ankles: np.ndarray) -> Any:
+        bones = joints[..., ankles, :] - joints[..., KNEES, :]
+        misses = abs(bones - shanks[..., KNEES, :]) + abs(bones - shanks[..., ankles, :])
+        return misses.sum((-2, -1))
+
+    return misfit(ANKLES) - misfit(ANKLES[[1, 0]])
 
 
 def leg_crop(legs: np.ndarray, height: float) -> tuple[np.ndarray, float]:

@@ -37,7 +37,7 @@ _FORMAT_1_LAYERS = {
     "up2": Layer("remix4", 16, kernel=1, onto="fine2"),
     "mix2": Layer("up2", 16),
     "pixels": Layer("mix2", 16, kernel=1, rectified=False),
-    "joints": Layer("remix4", 128, kernel=1, rectified=False),
+    "joints": Layer("remix4", 130, kernel=1, rectified=False),
     "whole": Layer("fine32", 32, kernel=1, rectified=False),
 }
 
@@ -45,7 +45,7 @@ _FORMAT_1_LAYERS = {
 class Weights(NamedTuple):
     layers: Mapping[str, Layer]
     arrays: Mapping[str, np.ndarray]  # `NAME_weights` and `NAME_bias` for each layer
-    reads_legs: bool = True  # Whether it learned from the closer crop too
+    reads_legs: bool = True  # Whether it learned the shanks, and from the closer crop
 
 
 def read_weights(path: str | os.PathLike[str]) -> Weights:
@@ -72,7 +72,7 @@ def write_weights(
 
 
 def _from_format_1(arrays: Arrays) -> Weights:
-    """That network put the near arm first, and knew nothing of depths or contacts."""
+    """That network put the near arm first, and knew nothing of depths, contacts or shanks."""
     for name in ("joints_weights", "joints_bias", "whole_weights", "whole_bias"):
         known = layout.NEAR_ARM if name.startswith("whole") else layout.GROUNDED
         given = arrays[name]

@@ -5,9 +5,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from shapewalk.body.anatomy import LEG, OTHER_HALF, PARTS, VIEW_JOINT_INDEX, VIEW_JOINTS
+from shapewalk.body.anatomy import LEG, OTHER_HALF, PARTS, VIEW_JOINTS
 from shapewalk.network import layout
-from shapewalk.network.layout import ARMS, JOINT_COUNT, LEGS
+from shapewalk.network.layout import ANKLES, ARMS, JOINT_COUNT, KNEES, LOWER_LEGS, UPPER_LEGS
 from shapewalk.workflows.train_network.model import Heads
 
 # Seen from the side, the near arm is plain to see, and its swing tells which leg is near. So from
@@ -17,6 +17,8 @@ _WEIGHTS = {
     "foreground": 28,
     "parts": 2.5,
     "joints": 2.4,
+    "shanks": 3.0,
+    "crossing": 5.0,
     "depths": 1.6,
     "nearness": 3.0,
     "person": 2.0,
@@ -32,8 +34,9 @@ _JOINT_WEIGHTS = torch.tensor([1.4 if n.endswith(LEG) else 0.75 for n in VIEW_JO
 _NEARNESS = torch.tensor(
     [np.nan] + [{"near": 1, "far": 0}.get(part.name.split("_")[0], np.nan) for part in PARTS]
 )
-_ANKLES = [VIEW_JOINT_INDEX["near_ankle"], VIEW_JOINT_INDEX["far_ankle"]]
+_SHANK_ENDS = np.r_[KNEES, ANKLES]
 _AROUND = torch.cartesian_prod(*[torch.arange(-1.0, 2)] * 2)
+_SHANK_UNIT_PX = layout.SHANK_UNIT_CELLS * layout.CELL_PX
 _MAPS = [*range(JOINT_COUNT), layout.NEARNESS]
 _CHANNELS = torch.from_numpy(layout.READOUT)
 
@@ -42,8 +45,8 @@ def losses(heads: Heads, truth: dict[str, Tensor]) -> dict[str, Tensor]:
     """Each term of the loss, already weighted.
 
     Which limb is near often can't be seen, and hedging would put the knee of one above the ankle of
-    the other. So the network may list the arms, and the legs, in either order, and says apart which
-    is near.
+    the other. So the network may list the arms, the upper legs and the lower legs in either order,
+    and says apart which go together and which are near.
     """
     (foreground, parts), whole = heads.pixels.split([4, len(PARTS)], dim=3), heads.whole
     labels, count = truth["labels"].long(), len(whole)
@@ -53,10 +56,12 @@ def losses(heads: Heads, truth: dict[str, Tensor]) -> dict[str, Tensor]:
 
     orders = torch.tensor([range(JOINT_COUNT), OTHER_HALF])
     joints, depths, seen = (truth[name].float()[:, orders] for name in ("joints", "depths", "seen"))
+    shanks = torch.full_like(joints, np.nan)
+    shanks[:, :, _SHANK_ENDS] = (joints[:, :, ANKLES] - joints[:, :, KNEES]).tile(2, 1)
     misses, weights, said, nearness = _at_joints(heads, joints)
     exchanged = torch.zeros(count, JOINT_COUNT, dtype=torch.bool)
     part_order, in_order = torch.arange(len(PARTS)).expand(count, -1), []
-    for limbs in (ARMS, LEGS):
+    for limbs in (ARMS, UPPER_LEGS, LOWER_LEGS):
         direct, crossed = misses[..., limbs.joints.ravel()].sum(2).unbind(1)
         insistence = NEAR_ARM_FIRST * (cos.abs() - SIDE_ON).clamp(min=0) * (limbs is ARMS)
         in_order.append(direct <= crossed + insistence)
@@ -65,9 +70,16 @@ def losses(heads: Heads, truth: dict[str, Tensor]) -> dict[str, Tensor]:
             in_order[-1][:, None], part_order, part_order[:, limbs.parts_exchanged]
         )
     chosen = torch.arange(count)[:, None], exchanged.long(), torch.arange(JOINT_COUNT)
-    misses, weights, said, depths, seen = (
-        each[chosen] for each in (misses, weights, said, depths, seen)
+    misses, weights, said, joints, shanks, depths, seen = (
+        each[chosen] for each in (misses, weights, said, joints, shanks, depths, seen)
     )
+    crossed = in_order[1] != in_order[2]
+    read = (weights[..., None] * said).sum(2)
+    shank_misses = (said[..., 8:] - shanks.nan_to_num()[:, :, None] / _SHANK_UNIT_PX).abs().sum(3)
+    crossing = layout.crossing(
+        joints.nan_to_num() / layout.CELL_PX, read[..., 8:] * layout.SHANK_UNIT_CELLS
+    )
+    whole_legs = (weights[:, _SHANK_ENDS].sum(2) > 0.5).all(1)
 
     rows = truth["foreground"].unflatten(2, (-1, 2)).unflatten(1, (-1, 2)).transpose(2, 3)
     at = labels.nonzero(as_tuple=True)
@@ -75,12 +87,14 @@ def losses(heads: Heads, truth: dict[str, Tensor]) -> dict[str, Tensor]:
     depth_errors = _laplace(
         said[..., 4] - depths.nan_to_num()[..., None] / layout.DEPTH_UNIT, said[..., 5]
     )
-    contacts = torch.where(in_order[1][:, None], truth["contacts"], truth["contacts"].flip(1))
-    grounded = whole[:, layout.CONTACT] + (weights * said[..., 6])[:, _ANKLES].sum(2)
-    near_joints = (weights * said[..., 7]).sum(2)
+    contacts = torch.where(in_order[2][:, None], truth["contacts"], truth["contacts"].flip(1))
+    grounded = whole[:, layout.CONTACT] + read[:, ANKLES, 6]
+    elbow, wrist, knee, ankle = (
+        -read[:, pair, 7].diff(dim=1)[:, 0] for pair in (*ARMS.joints.T[1:], KNEES, ANKLES)
+    )
     nearer = [
-        whole[:, limbs.near] - near_joints[:, limbs.joints[:, 1:3]].mean(2).diff(dim=1)[:, 0] / 2
-        for limbs in (ARMS, LEGS)
+        whole[:, layout.NEAR_ARM] + (elbow + wrist) / 4,
+        whole[:, layout.NEAR_LEG] + (knee + torch.where(crossed, -ankle, ankle)) / 4,
     ]
     errors = {
         "foreground": _cross_entropy(foreground, rows.flatten(3) / 255).mean((1, 2, 3))
@@ -90,11 +104,13 @@ def losses(heads: Heads, truth: dict[str, Tensor]) -> dict[str, Tensor]:
         )
         / max(len(at[0]), 1),
         "joints": misses @ _JOINT_WEIGHTS,
+        "shanks": ((weights * shank_misses).sum(2) * shanks[..., 0].isfinite()).sum(1) / 4,
+        "crossing": _cross_entropy(crossing / 2, crossed) * whole_legs,
         "depths": ((weights * depth_errors).sum(2) * depths.isfinite()) @ _JOINT_WEIGHTS,
         "nearness": (_cross_entropy(nearness, near_pixels) * cos.abs()[:, None, None]).sum()
         / near_pixels.isfinite().sum().clamp(min=1),
         "person": _cross_entropy(whole[:, layout.PERSON], truth["person"]),
-        "near": _cross_entropy(torch.stack(nearer, 1), torch.stack(in_order, 1))
+        "near": _cross_entropy(torch.stack(nearer, 1), torch.stack(in_order[:2], 1))
         * cos.abs()[:, None],
         "facing": _cross_entropy(whole[:, layout.FACING], cos > 0) * cos.abs(),
         "away": _cross_entropy(whole[:, layout.AWAY], sin > 0) * sin.abs(),

@@ -14,6 +14,8 @@ from shapewalk import _core
 from shapewalk.network import layout
 
 WINOGRAD_TILE = 4
+# Where the processor has bfloat16, that is faster still than Winograd's convolution.
+HALVED = torch.cpu.get_capabilities().get("avx512_bf16", False)
 SETTLED_WEIGHT_SD = 0.07  # Where steps and decay balance. It sets how fast resumed weights move.
 
 
@@ -62,6 +64,7 @@ class Network(nn.Module):
             else:
                 self.biases[name] = nn.Parameter(torch.zeros(layer.outputs))
 
+    @torch.autocast("cpu", torch.bfloat16, enabled=HALVED)
     def forward(self, inputs: torch.Tensor) -> Heads:
         outputs = {"input": inputs.permute(0, 3, 1, 2)}
         for name, layer in layout.LAYERS.items():
@@ -77,7 +80,7 @@ class Network(nn.Module):
                 result = result + base
             outputs[name] = result
         names = "pixels", "whole", layout.LAYERS["joints"].source
-        pixels, whole, features = (outputs[name].permute(0, 2, 3, 1) for name in names)
+        pixels, whole, features = (outputs[name].permute(0, 2, 3, 1).float() for name in names)
         return Heads(
             pixels, whole.mean((1, 2)), features, self.weights["joints"], self.biases["joints"]
         )
@@ -120,7 +123,7 @@ class Network(nn.Module):
     def _convolved(self, name: str, batch: torch.Tensor) -> torch.Tensor:
         layer, kernels, bias = layout.LAYERS[name], self._kernels(name), self.biases.get(name)
         tiles = batch.shape[2] % WINOGRAD_TILE == batch.shape[3] % WINOGRAD_TILE == 0
-        if tiles and (layer.kernel, layer.stride, bias) == (3, 1, None):
+        if tiles and not HALVED and (layer.kernel, layer.stride, bias) == (3, 1, None):
             result = _Winograd.apply(batch.permute(0, 2, 3, 1), kernels.permute(1, 2, 3, 0))
             return result.permute(0, 3, 1, 2)
         kernels = kernels.permute(0, 3, 1, 2)

@@ -10,11 +10,12 @@ from torch.utils.data import DataLoader, IterableDataset
 from shapewalk.errors import InputError
 from shapewalk.network import layout
 from shapewalk.network.weights import read_weights, write_weights
+from shapewalk.workflows.muon import Muon
 from shapewalk.workflows.train_network.losses import losses
 from shapewalk.workflows.train_network.material import Material
 from shapewalk.workflows.train_network.model import Network
 
-LEARNING_RATE, WEIGHT_DECAY, MOMENTUM = 2.2e-3, 0.04, 0.93
+LEARNING_RATE, WEIGHT_DECAY = 2e-3, 0.04
 WARM_STEPS, COOLING_SHARE = 100, 0.7
 AVERAGE_STEPS, AVERAGE_GAIN = 10, 0.06  # The saved weights are a running mean of recent ones.
 REPORT_STEPS = 500
@@ -27,11 +28,9 @@ class Trainer:
 
     def __init__(self) -> None:
         self.network = Network()
-        self._matrices = [
-            w for name, w in self.network.weights.items() if name in self.network.norms
-        ]
-        self._momenta = [torch.zeros_like(matrix) for matrix in self._matrices]
-        others = [p for p in self.network.parameters() if all(p is not m for m in self._matrices)]
+        matrices = [w for name, w in self.network.weights.items() if name in self.network.norms]
+        others = [p for p in self.network.parameters() if all(p is not m for m in matrices)]
+        self._muon = Muon(matrices, WEIGHT_DECAY)
         self._adam = torch.optim.Adam(others, LEARNING_RATE, betas=(0.9, 0.99), fused=True)
         self.average: dict[str, np.ndarray] = {}
         self.steps = 0
@@ -46,24 +45,12 @@ class Trainer:
         rate = LEARNING_RATE * min(self.steps / WARM_STEPS, cooling, 1)
         self._adam.param_groups[0]["lr"] = rate
         self._adam.step()
-        self._muon(rate)
+        self._muon.step(rate)
         if self.steps % AVERAGE_STEPS == 0 or self.steps == total_steps:
             gain = max(AVERAGE_GAIN, min(10 * AVERAGE_STEPS / self.steps, 1))
             for name, now in self.network.arrays().items():
                 self.average[name] = (1 - gain) * self.average.get(name, now) + gain * now
         return {name: term.item() for name, term in terms.items()}
-
-    @torch.no_grad()
-    def _muon(self, rate: float) -> None:
-        """PyTorch's own works in bfloat16, which most CPUs only emulate."""
-        for matrix, momentum in zip(self._matrices, self._momenta, strict=True):
-            momentum.lerp_(matrix.grad, 1 - MOMENTUM)
-            update = matrix.grad.lerp(momentum, MOMENTUM)
-            values, vectors = torch.linalg.eigh(update @ update.T)
-            roots = (values.clamp(min=0) + 1e-5 * values.sum() + 1e-30).rsqrt()
-            size = 0.2 * matrix.shape[1] ** 0.5  # That of Adam's steps
-            whitening = vectors * roots @ vectors.T
-            matrix.addmm_(whitening, update, beta=1 - rate * WEIGHT_DECAY, alpha=-rate * size)
 
 
 class _Batches(IterableDataset):

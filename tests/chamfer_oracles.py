@@ -31,22 +31,28 @@ def cost_map(field, points, orientations, **formula):
     )
 
 
-def exhaustive_search(tables, points, bins, area, suppress, max_cost, outside):
+def exhaustive_search(tables, points, bins, area, suppress, max_cost, outside, converters=None):
     """Eqs. 3 to 5 at every position, as (shape, summed cost, x, y), best first.
 
-    `tables[i][bin]` holds a point's cost in frame `i` as a whole number up to 255.
+    `tables[i][bin]` holds a point's cost in frame `i` as a whole number up to 255. `converters`
+    has, for each point, what it costs instead at each such number.
     """
     height, width = (-(-side // CELL) * CELL for side in tables[0][0].shape)
     pad = np.abs(points).max() + area + CELL
     tables = np.pad(tables, [(0, 0), (0, 0), (pad, pad), (pad, pad)], constant_values=outside)
+    if converters is None:
+        converters = np.broadcast_to(np.arange(256), (*bins.shape, 256))
     totals = np.zeros((len(points), height, width), int)
     for shape, frame in np.ndindex(points.shape[:2]):
         reach = 0 if frame == len(tables) // 2 else area
         rows, columns = height + 2 * reach, width + 2 * reach
         sums = sum(
-            tables[frame, bin, y:, x:][:rows, :columns]
-            for (x, y), bin in zip(
-                points[shape, frame] + pad - reach, bins[shape, frame], strict=True
+            converter[tables[frame, bin, y:, x:][:rows, :columns]]
+            for (x, y), bin, converter in zip(
+                points[shape, frame] + pad - reach,
+                bins[shape, frame],
+                converters[shape, frame],
+                strict=True,
             )
         )
         windows = np.lib.stride_tricks.sliding_window_view(sums, (2 * reach + 1,) * 2)

@@ -43,12 +43,12 @@ std::pair<int, int> field_size(const py::array& values, const py::array& orienta
   return {static_cast<int>(values.shape(1)), static_cast<int>(values.shape(0))};
 }
 
-std::vector<OrientedPoint> points_from(std::span<const int32_t> values, int low, Extent high,
+std::vector<OrientedPoint> points_from(std::span<const int32_t> values, int low, Pixels high,
                                        int bins) {
   std::vector<OrientedPoint> points;
   bool fit = true;
   for (size_t at = 0; at < values.size(); at += 3) {
-    const auto [x, y, bin] =
+    const auto [x, y, bin, table] =
         points.emplace_back(OrientedPoint{values[at], values[at + 1], values[at + 2]});
     fit = fit && between(x, low, high.x) && between(y, low, high.y) && between(bin, 0, bins - 1);
   }
@@ -84,7 +84,7 @@ py::tuple transform(Array<uint8_t> edges, Array<float> orientation) {
 }
 
 CostPlanes make_planes(Array<float> distance, Array<float> orientation, int bins, int margin,
-                       std::array<float, 3> formula, float outside) {
+                       std::array<float, 3> formula, float outside, bool mean_pooled) {
   const auto [width, height] = field_size(distance, orientation);
   require(between(bins, 1, kMaxBins) && between(margin, 0, 2 * kMaxReach) && between(outside, 0, 1),
           "bins, margin or outside is out of range");
@@ -95,7 +95,8 @@ CostPlanes make_planes(Array<float> distance, Array<float> orientation, int bins
           orientation.data(),
           layout,
           {formula[0], formula[1], formula[2]},
-          static_cast<uint8_t>(std::lround(outside * kFullCost))};
+          static_cast<uint8_t>(std::lround(outside * kFullCost)),
+          mean_pooled ? Pooling::kMean : Pooling::kLeast};
 }
 
 Array<float> cost_map(const CostPlanes& planes, Array<int32_t> oriented) {
@@ -113,8 +114,19 @@ Array<float> cost_map(const CostPlanes& planes, Array<int32_t> oriented) {
   return map;
 }
 
-ShapeTree make_tree(Array<int32_t> points, Array<int32_t> areas, Array<int32_t> suppress, int bins,
-                    float likeness) {
+std::vector<CostTable> tables_from(const Array<uint8_t>& rows) {
+  require_shape(rows, {kAny, kLevels}, "tables");
+  std::vector<CostTable> tables(rows.shape(0));
+  for (size_t k = 0; k < tables.size(); ++k) {
+    auto& costs = tables[k].costs;
+    for (size_t at = 0; at < costs.size(); ++at) costs[at] = rows.at(k, at % kLevels);
+  }
+  return tables;
+}
+
+// `table_of` names a row of `tables` for each point, and is not read if there is no row.
+ShapeTree make_tree(Array<int32_t> points, Array<int32_t> areas, Array<int32_t> suppress,
+                    Array<uint8_t> tables, Array<int32_t> table_of, int bins, float likeness) {
   require_shape(points, {kAny, kAny, kAny, 3}, "points");
   const py::ssize_t count = points.shape(0), silhouettes = points.shape(1);
   require_shape(areas, {count}, "areas");
@@ -123,23 +135,33 @@ ShapeTree make_tree(Array<int32_t> points, Array<int32_t> areas, Array<int32_t> 
           "points is empty or too large");
   require(between(bins, 1, kMaxBins) && between(likeness, 0, 1),
           "bins or likeness is out of range");
+  auto converters = tables_from(tables);
+  if (tables.size()) require_shape(table_of, {count, silhouettes, points.shape(2)}, "table_of");
   std::vector<Shape> shapes;
   const size_t each = points.size() / count;
   for (py::ssize_t k = 0; k < count; ++k) {
-    const Extent reach{suppress.at(k, 0), suppress.at(k, 1)};
+    const Pixels reach{suppress.at(k, 0), suppress.at(k, 1)};
     require(between(areas.at(k), 0, kMaxArea) && reach.x >= 0 && reach.y >= 0,
             "areas or suppress is out of range");
     const auto values = values_of(points).subspan(k * each, each);
     shapes.push_back(
         {points_from(values, -kMaxReach, {kMaxReach, kMaxReach}, bins), areas.at(k), reach});
+    if (converters.empty()) continue;
+    const int32_t* table = table_of.data(k);
+    for (OrientedPoint& point : shapes.back().points) {
+      point.table = *table++;
+      require(between(point.table, 0, tables.shape(0) - 1), "a point names a missing table");
+    }
   }
   py::gil_scoped_release released;
-  return {std::move(shapes), static_cast<int>(silhouettes), bins, likeness, signal_poll()};
+  return {std::move(shapes), std::move(converters), static_cast<int>(silhouettes), bins,
+          likeness,          signal_poll()};
 }
 
 py::tuple search(const ShapeTree& tree, py::tuple planes, std::array<int, 4> region, float max_cost,
-                 int max_matches, std::tuple<float, float, int, bool> shortcuts) {
-  const auto [group_slack, bound_share, shapes_per_cell, middle_first] = shortcuts;
+                 int max_matches, std::tuple<float, int, float, int, bool> shortcuts) {
+  const auto [group_slack, strips_per_member, bound_share, shapes_per_cell, middle_first] =
+      shortcuts;
   require(std::ssize(planes) == tree.silhouettes(), "each silhouette needs its planes");
   std::vector<const CostPlanes*> frames;
   for (const py::handle frame : planes) frames.push_back(&frame.cast<const CostPlanes&>());
@@ -151,13 +173,15 @@ py::tuple search(const ShapeTree& tree, py::tuple planes, std::array<int, 4> reg
   require(0 <= left && left < right && right <= layout.width && 0 <= top && top < bottom &&
               bottom <= layout.height,
           "region is empty or off the picture");
-  require(between(max_cost, 0, 1) && between(group_slack, 0, 1) && between(bound_share, 0, 1),
-          "costs and shares lie between 0 and 1");
-  require(between(shapes_per_cell, 0, kMaxShortlist), "shapes_per_cell is out of range");
+  require(between(max_cost, 0, 1) && between(group_slack, 0, 1) && between(bound_share, 0, 2),
+          "a cost or share is out of range");
+  require(between(shapes_per_cell, 0, kMaxShortlist) && strips_per_member >= 0,
+          "a count is out of range");
   std::vector<ShapeMatch> matches;
   {
     py::gil_scoped_release released;
-    const Shortcuts taken{group_slack, bound_share, shapes_per_cell, middle_first};
+    const Shortcuts taken{group_slack, strips_per_member, bound_share, shapes_per_cell,
+                          middle_first};
     matches = search_shapes(tree, frames, {left, top, right, bottom, max_cost, max_matches, taken},
                             signal_poll());
   }
@@ -178,6 +202,7 @@ py::tuple search(const ShapeTree& tree, py::tuple planes, std::array<int, 4> reg
 }  // namespace
 
 void bind_chamfer(py::module_ module) {
+  module.attr("LEVELS") = kLevels;
   module.def("steepest_gradients", &gradients);
   module.def("oriented_distance_transform", &transform);
   py::class_<CostPlanes>(module, "CostPlanes", py::module_local())

@@ -62,6 +62,23 @@ def pixels_in(triangle):
     return abs(np.sum(sides, axis=0)) == 3
 
 
+def union_area(shape):
+    masks = {t: pixels_in(triangle) for t, triangle in triangles_of(shape).items()}
+    first = np.any([mask for t, mask in masks.items() if MESH.part[t] == 1], axis=0)
+    hull = (first.cumsum(axis=1) > 0) & (first[:, ::-1].cumsum(axis=1)[:, ::-1] > 0)
+    return sum((mask & ~(hull & (MESH.part[t] == 2))).sum() for t, mask in masks.items())
+
+
+def appearance_of(shape, colours):
+    triangles, expected = triangles_of(shape), 0
+    for a, b, unlike in MESH.pairs:
+        pair = [triangles[a], triangles[b]]
+        counts = np.array([triangle_pixel_counts(colours == k, pair)[:, 1] for k in range(8)])
+        distance = np.sqrt(max(1 - np.sqrt((counts / counts.sum(axis=0)).prod(axis=1)).sum(), 0))
+        expected -= (1 - distance if unlike else distance) ** 2 / cues.APPEARANCE_SD**2
+    return expected
+
+
 def one_particle(seed, **planes):
     """A single particle's log evidence is the sum of its log potentials."""
     posterior = run(ShapeModel.uniform(MESH), Evidence(canvas=CANVAS, **planes), seed=seed)
@@ -81,11 +98,7 @@ def test_a_part_sums_its_own_plane(seed):
 @given(st.integers(0, 2**32))
 def test_overlapping_limbs_count_a_pixel_once(seed):
     shape, total = one_particle(seed, foreground=np.full(CANVAS.size[::-1], -1.0))
-    masks = {t: pixels_in(triangle) for t, triangle in triangles_of(shape).items()}
-    first = np.any([mask for t, mask in masks.items() if MESH.part[t] == 1], axis=0)
-    hull = (first.cumsum(axis=1) > 0) & (first[:, ::-1].cumsum(axis=1)[:, ::-1] > 0)
-    counted = sum((mask & ~(hull & (MESH.part[t] == 2))).sum() for t, mask in masks.items())
-    assert total == pytest.approx(-counted, abs=0.01)
+    assert total == pytest.approx(-union_area(shape), abs=0.01)
 
 
 @given(st.integers(0, 2**32), st.floats(0, 7), st.floats(0, 1))
@@ -103,13 +116,19 @@ def test_appearance_potentials_follow_equation_13(seed):
         np.random.default_rng(seed).integers(0, 8, (9, 7), np.uint8).repeat(10, 0).repeat(10, 1)
     )
     shape, total = one_particle(seed, colours=colours)
-    triangles, expected = triangles_of(shape), 0
-    for a, b, unlike in MESH.pairs:
-        pair = [triangles[a], triangles[b]]
-        counts = np.array([triangle_pixel_counts(colours == k, pair)[:, 1] for k in range(8)])
-        distance = np.sqrt(max(1 - np.sqrt((counts / counts.sum(axis=0)).prod(axis=1)).sum(), 0))
-        expected -= (1 - distance if unlike else distance) ** 2 / cues.APPEARANCE_SD**2
-    assert total == pytest.approx(expected, abs=0.01)  # Single precision, under a square root
+    assert total == pytest.approx(appearance_of(shape, colours), abs=0.01)  # Single precision
+
+
+def test_a_resampled_particle_keeps_its_own_landmarks_cover_and_colours():
+    """Its score is worked out again from its final shape, less that shape's prior."""
+    rng, model = np.random.default_rng(0), ShapeModel.uniform(MESH)
+    colours = rng.integers(0, 8, (9, 7), np.uint8).repeat(10, 0).repeat(10, 1)
+    evidence = Evidence(canvas=CANVAS, foreground=np.full(colours.shape, -0.01), colours=colours)
+    posterior = run(model, evidence, particles=37, resample_below=2)
+    flat_prior = run(model, Evidence(canvas=CANVAS)).log_posterior[0]
+    expected = [appearance_of(s, colours) - 0.01 * union_area(s) for s in posterior.samples]
+    assert len(np.unique(posterior.samples[:, 2, 0])) < 30
+    assert posterior.log_posterior - flat_prior == pytest.approx(expected, abs=0.03)
 
 
 def test_growth_follows_equations_3_and_5():

@@ -19,7 +19,7 @@ from shapewalk.kernels.chamfer import point_costs
 
 SEEDS = st.integers(0, 2**32 - 1)
 DENSITIES = st.sampled_from([0.0, 0.002, 0.05, 0.5, 1.0])
-BYTE = 0.5 / 255 + 1e-4  # Each point's cost is rounded to a byte.
+BYTE = 1 / 255 + 1e-4  # Each point's cost is rounded to a byte, and so is the mean of each four.
 
 
 def ellipse():
@@ -57,7 +57,7 @@ def test_without_edges_everything_is_far_and_costs_one(each_instruction_set):
     assert (chamfer_cost_map(field, [[1, 1]], [0.3]) == 1).all()
 
 
-@given(SEEDS, st.integers(1, 24), st.integers(1, 280), st.sampled_from([1, 7, 256, 300]))
+@given(SEEDS, st.integers(1, 24), st.integers(1, 280), st.sampled_from([1, 7, 19, 256, 300]))
 def test_the_map_is_the_formula_at_binned_orientations(
     each_instruction_set, seed, height, width, count
 ):

@@ -4,7 +4,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import chamfer_oracles as oracle
-from shapewalk.keypose.search import BINS, ShapeSet
+from shapewalk.kernels import oriented_distance_transform
+from shapewalk.keypose.search import (
+    BINS,
+    COARSE_TO_FINE,
+    NO_TABLES,
+    TABLE_LEVELS,
+    PointTables,
+    ShapeSet,
+)
 
 
 def look_alikes(rng, count, silhouettes):
@@ -21,25 +29,35 @@ def look_alikes(rng, count, silhouettes):
     silhouettes=st.sampled_from([1, 3]),
     area=st.sampled_from([0, 2, 7]),
     max_cost=st.sampled_from([0.4321, 0.6543, 1.0]),
+    converted=st.booleans(),
 )
 def test_safe_bounds_give_what_exhaustive_search_gives(
-    each_instruction_set, seed, size, silhouettes, area, max_cost
+    each_instruction_set, seed, size, silhouettes, area, max_cost, converted
 ):
     rng = np.random.default_rng(seed)
     points, bins = look_alikes(rng, 6, silhouettes)
+    rising = np.sort(rng.integers(0, 256, (3, TABLE_LEVELS)))
+    table_of = rng.integers(0, 3, bins.shape)
+    converters = rising.repeat(256 // TABLE_LEVELS, axis=1)[table_of] if converted else None
     shapes = ShapeSet(
-        points, bins * np.pi / BINS, suppress=np.full((6, 2), 9), areas=area, scale=1.5, outside=0.6
+        points,
+        bins * np.pi / BINS,
+        suppress=np.full((6, 2), 9),
+        areas=area,
+        scale=1.5,
+        outside=0.6,
+        tables=PointTables(rising / 255, table_of) if converted else NO_TABLES,
     )
     planes = [shapes.planes(oracle.random_field(rng, *size, 0.02)) for _ in range(silhouettes)]
     tables = [[frame.cost_map([[0, 0, bin]]) for bin in range(BINS)] for frame in planes]
     tables = np.rint(255 * np.array(tables)).astype(int)
 
-    hits = shapes.search(
-        planes, (0, 0, *size[::-1]), max_cost=max_cost, max_matches=999, exact=True
-    )
+    hits = shapes.search(planes, (0, 0, *size[::-1]), max_cost=max_cost, max_matches=999)
     sums = np.rint(hits.costs * 255 * bins[0].size)
     found = list(zip(hits.shapes, sums, *hits.places[:, silhouettes // 2].T, strict=True))
-    assert found == oracle.exhaustive_search(tables, points, bins, area, 9, max_cost, 153)
+    assert found == oracle.exhaustive_search(
+        tables, points, bins, area, 9, max_cost, 153, converters
+    )
 
 
 def test_the_first_matches_and_a_region_are_part_of_the_whole_answer():
@@ -49,7 +67,7 @@ def test_the_first_matches_and_a_region_are_part_of_the_whole_answer():
     planes = [shapes.planes(oracle.random_field(rng, 60, 80, 0.05))]
 
     def places(region, count):
-        hits = shapes.search(planes, region, max_cost=0.7, max_matches=count, exact=True)
+        hits = shapes.search(planes, region, max_cost=0.7, max_matches=count)
         return hits.places[:, 0].tolist()
 
     everything = places((0, 0, 80, 60), 999)
@@ -57,6 +75,22 @@ def test_the_first_matches_and_a_region_are_part_of_the_whole_answer():
     inside = [[x, y] for x, y in everything if 20 <= x < 60 and 8 <= y < 40]
     assert inside
     assert places((20, 8, 60, 40), 999) == inside
+
+
+def test_estimates_find_an_outline_in_dense_texture(each_instruction_set):
+    rng = np.random.default_rng(0)
+    turns = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    rings = np.arange(14, 22)[:, None, None, None] * np.c_[np.cos(turns), np.sin(turns)]
+    shapes = ShapeSet(rings, np.tile(turns, (8, 1, 1)), suppress=np.full((8, 2), 9))
+    y, x = np.indices((120, 300)) - np.array([70, 201])[:, None, None]
+    off_ring = abs(np.hypot(x, y) - 19)
+    edges = (off_ring < 0.5) | (off_ring > 3) & (rng.random(x.shape) < 0.3)
+    normals = np.where(off_ring < 0.5, np.arctan2(y, x), rng.uniform(0, np.pi, x.shape))
+    planes = [shapes.planes(oriented_distance_transform(edges, normals), COARSE_TO_FINE)]
+    hits = shapes.search(
+        planes, (0, 0, 300, 120), max_cost=0.6, max_matches=1, shortcuts=COARSE_TO_FINE
+    )
+    assert (hits.shapes.tolist(), hits.places.tolist()) == ([5], [[[201, 70]]])
 
 
 def test_planes_made_for_smaller_shapes_are_refused():

@@ -47,12 +47,20 @@ def test_greedy_transport_is_near_the_earth_movers_distance(seed):
 
 def test_the_background_forgives_what_each_pixel_usually_does():
     images = np.full((40, 12, 24, 3), 100, np.uint8)
-    images[:, :, :12] += np.uint8(np.arange(40) % 3 * 18)[:, None, None, None]  # A flicker
+    images[:, :, :12, 2] += np.uint8(np.arange(40) % 3 * 18)[:, None, None]  # A red flicker
     model = BackgroundModel.of_clip(images)
-    brighter = np.full((12, 24, 3), 140, np.uint8)
-    assert not model.mask(brighter)[:, :10].any()
-    assert model.mask(brighter)[:, 14:].all()
+    redder = np.full((12, 24, 3), (100, 100, 140), np.uint8)
+    assert not model.mask(redder)[:, :10].any()
+    assert model.mask(redder)[:, 14:].all()
     assert not model.mask(images[0] + 2).any()  # Pixels that never changed have a floor.
+
+
+@pytest.mark.parametrize("pictures", [1, 5])
+def test_a_shadow_is_background_and_dark_clothes_are_not(pictures):
+    floor = np.full((9, 9, 3), (120, 150, 170), np.uint8)
+    model = BackgroundModel([floor] * pictures)
+    assert not model.mask(np.uint8(0.72 * floor)).any()
+    assert model.mask(np.uint8(0.5 * floor)).all()
 
 
 def test_a_walker_is_left_out_of_the_background():

@@ -10,9 +10,14 @@ from typer.testing import CliRunner
 
 import shapewalk as sw
 from contour_scenes import picture
+from shapewalk.body.anatomy import PART_NAMES, VIEW_JOINTS
+from shapewalk.body.figure import Figure
+from shapewalk.body.walker import Walker
 from shapewalk.cli import fit, train_contour
 from shapewalk.scene.colour import SkinModel
 from shapewalk.workflows.evaluation.contours import ROWS, TABLE, boundary_errors, evaluate_contours
+from shapewalk.workflows.labelled_figures import scene_figures
+from shapewalk.workflows.rendered_scenes import Actor, RenderedScene
 from shapewalk.workflows.scenes import read_scenes
 
 
@@ -54,6 +59,21 @@ def test_a_prior_is_learned_from_silhouettes_green_screens_and_figures(tmp_path)
     found = sw.fit(picture().image, mask=picture().mask, preset="published", model=model)
     assert picture().overlap(found.parts) > 0.7
     assert cv2.imread(sheet).std() > 0
+
+
+@pytest.mark.parametrize("heading", [0, 180])
+def test_a_scenes_figures_face_right_with_their_near_arm_named(tmp_path, heading):
+    actor = Actor(walk=Walker(), figure=Figure.random(np.random.default_rng(0)), heading=heading)
+    RenderedScene(actors=[actor], seconds=0.6, fps=5, size=(240, 160), height_px=110).write(
+        tmp_path / "scene"
+    )
+    figures = [each.maps for each in scene_figures(read_scenes(tmp_path)[0], every=1)]
+    assert len(figures) == 3
+    for maps in figures:
+        joints = dict(zip(VIEW_JOINTS, maps.joints, strict=True))
+        assert joints["near_toe"][0] > joints["near_heel"][0]
+        x, y = np.rint((joints["near_elbow"] + joints["near_wrist"]) / 4).astype(int)
+        assert PART_NAMES[maps.parts[y, x].argmax()] == "near_forearm"
 
 
 def test_training_needs_enough_pictures(tmp_path):

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -10,8 +11,9 @@ from shapewalk.body.motion import Motion
 from shapewalk.body.walker import Walker
 from shapewalk.io.mocap import read_motion
 from shapewalk.io.tables import read_table
-from shapewalk.keypose.relevance import Relevance
+from shapewalk.keypose.relevance import Relevance, shipped_relevance
 from shapewalk.keypose.rendering import BankOptions, render_bank, widest_strides
+from shapewalk.keypose.search import TABLE_LEVELS
 from shapewalk.keypose.templates import TemplateBank, shipped_templates
 from shapewalk.models import read_model, write_model
 from shapewalk.workflows.evaluation.key_poses import (
@@ -95,6 +97,23 @@ def test_relevance_rises_with_cost_and_favours_right_matches(scenes, tmp_path):
     for heading, counts, right in examples:
         scores[right].append((counts * learned.log_ratios[learned.headings == heading]).sum())
     assert np.mean(scores[True]) < 0 < np.mean(scores[False])
+
+
+def test_relevance_is_learned_from_strides_rendered_before_photographs(shared, tmp_path):
+    cv2.imwrite(tmp_path / "wall.png", np.full((60, 80, 3), 200, np.uint8))
+    captures = [shared / "data/mocap/walk/07_01.bvh"]
+    examples = relevance_examples([], rendered=3, captures=captures, backgrounds=[tmp_path])
+    assert sum(example.right for example in examples) == 3
+    with pytest.raises(sw.InputError, match="go together"):
+        relevance_examples([], rendered=3, captures=captures)
+
+
+def test_the_searchs_tables_are_equation_6():
+    bank, relevance = shipped_templates().shortened(3), shipped_relevance()
+    costs, tables = np.random.default_rng(0).random(bank.orientations.shape), relevance.tables(bank)
+    shares = tables.costs[tables.table_of, (costs * TABLE_LEVELS).astype(int)].mean(axis=(1, 2))
+    expected = [relevance.cost(bank, template, own) for template, own in enumerate(costs)]
+    assert shares == pytest.approx(relevance.as_share(np.array(expected)))
 
 
 def test_evaluation_draws_each_comparison(scenes, tmp_path):

@@ -14,21 +14,19 @@ struct CellSums {
   using ShortWords = xsimd::make_sized_batch_t<uint16_t, 8>;
   static constexpr int kShortRun = 2 * ShortWords::size;
 
-  void fill(const CostPlanes& planes, std::span<const OrientedPoint> points, Extent corner,
-            int reach) {
-    area = reach;
+  void fill(const CostPlanes& planes, const ShapeTree& tree, int shape, int silhouette,
+            Pixels corner) {
+    area = silhouette == tree.silhouettes() / 2 ? 0 : tree.shapes()[shape].area;
     const int side = kCell + 2 * area;
     pitch = (side + kShortRun - 1) / kShortRun * kShortRun;
     sums.resize(static_cast<size_t>(pitch) * (side + kCell));
-    offsets.resize(points.size());
-    std::ranges::transform(points, offsets.begin(),
-                           [&](auto point) { return planes.offset(point); });
+    tree.fill_taps(shape, silhouette, [&](auto point) { return planes.offset(point); }, taps);
     const ptrdiff_t stride = planes.layout().stride();
     const uint8_t* first = planes.costs() + (corner.y - area) * stride + corner.x - area;
     for (int y = 0; y < side; y += kCell) {
       for (int x = 0; x < side; x += kShortRun) {
         uint16_t* to = &sums[y * pitch + x];
-        sum_runs<ShortWords, kCell>(first + y * stride + x, offsets, stride, to, pitch);
+        sum_runs<ShortWords, kCell>(first + y * stride + x, taps, stride, to, pitch);
       }
     }
   }
@@ -46,7 +44,7 @@ struct CellSums {
     return least;
   }
 
-  Extent place_of_least(int x, int y) const {
+  Pixels place_of_least(int x, int y) const {
     const int least = least_around(x, y);
     for (int row = y;; ++row) {
       for (int column = x; column <= x + 2 * area; ++column) {
@@ -55,7 +53,7 @@ struct CellSums {
     }
   }
 
-  std::vector<ptrdiff_t> offsets;
+  std::vector<Tap> taps;
   std::vector<uint16_t> sums;
   int area = 0, pitch = 0;
 };

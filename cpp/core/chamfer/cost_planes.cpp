@@ -1,18 +1,18 @@
 #include "core/chamfer/cost_planes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <numbers>
+#include <tuple>
 #include <vector>
-
-#include "core/chamfer/plane_sums.hpp"
+#include <xsimd/xsimd.hpp>
 
 namespace shapewalk {
 namespace {
 
 using Bytes = xsimd::batch<uint8_t>;
-using Words = xsimd::batch<uint16_t>;
 using Floats = xsimd::batch<float>;
 using Packed = xsimd::batch<uint32_t>;
 constexpr int kRun = Bytes::size;
@@ -71,60 +71,22 @@ void least_of_five(const uint8_t* bytes, ptrdiff_t step, ptrdiff_t count, uint8_
   }
 }
 
-// Sums of costs over a band of rows that fits the first cache. A few points at a time pass over the
-// whole band: the prefetcher can follow that few, and neighbours on an outline share cache lines.
-class Band {
- public:
-  Band(int columns, ptrdiff_t stride)
-      : runs_((columns + kRun - 1) / kRun), stride_(stride), row_(runs_ * kRun) {}
-
-  int max_rows() const { return std::max(kBandPixels / (runs_ * kRun), 1); }
-
-  void sum(const uint8_t* costs, std::span<const ptrdiff_t> offsets, int rows) {
-    sums_.assign(static_cast<size_t>(rows) * runs_, {});
-    size_t first = 0;
-    for (; first + kAtOnce <= offsets.size(); first += kAtOnce)
-      add<kAtOnce>(costs, &offsets[first], rows);
-    for (; first < offsets.size(); ++first) add<1>(costs, &offsets[first], rows);
+// Likewise their mean, with weights 0, 1, 2, 1, 0.
+void mean_of_five(const uint8_t* bytes, ptrdiff_t step, ptrdiff_t count, uint8_t* means) {
+  for (ptrdiff_t x = 0; x < count; x += kRun) {
+    const auto load = [&](int k) { return Bytes::load_unaligned(bytes + x + k * step); };
+    xsimd::avgr(xsimd::avgr(load(1), load(3)), load(2)).store_unaligned(means + x);
   }
-
-  const uint16_t* row(int y) {
-    for (int run = 0; run < runs_; ++run) sums_[y * runs_ + run].store(&row_[run * kRun]);
-    return row_.data();
-  }
-
- private:
-  static constexpr int kAtOnce = 8, kBandPixels = 6144;
-
-  template <int kPoints>
-  void add(const uint8_t* costs, const ptrdiff_t* offsets, int rows) {
-    std::array<const uint8_t*, kPoints> points;
-    for (int k = 0; k < kPoints; ++k) points[k] = costs + offsets[k];
-    ByteSums<Words>* sums = sums_.data();
-    const ptrdiff_t length = runs_ * kRun, stride = stride_;
-    for (ptrdiff_t start = 0; start < rows * stride; start += stride) {
-      for (ptrdiff_t at = start; at < start + length; at += kRun, ++sums) {
-        ByteSums<Words> sum = *sums;
-        for (const uint8_t* point : points) sum.add(point + at);
-        *sums = sum;
-      }
-    }
-  }
-
-  int runs_;
-  ptrdiff_t stride_;
-  std::vector<ByteSums<Words>> sums_;
-  std::vector<uint16_t> row_;
-};
+}
 
 }  // namespace
 
 CostPlanes::CostPlanes(const float* distance, const float* orientation, PlaneLayout layout,
-                       CostFormula formula, uint8_t outside)
+                       CostFormula formula, uint8_t outside, Pooling pooling)
     : layout_(layout), costs_(new uint8_t[(layout.rows() + kCell) * layout.stride() + kOverrun]) {
   tabulate(distance, orientation, formula);
   fill_margins(outside);
-  if (layout.margin > 0) pool();
+  if (layout.margin > 0) pool(pooling);
 }
 
 void CostPlanes::tabulate(const float* distance, const float* orientation, CostFormula formula) {
@@ -165,46 +127,21 @@ void CostPlanes::fill_margins(uint8_t outside) {
 }
 
 // Rounded down to even coordinates, a point and a cell of positions cover 5 x 5 pixels.
-void CostPlanes::pool() {
+void CostPlanes::pool(Pooling pooling) {
+  const auto of_five = pooling == Pooling::kLeast ? least_of_five : mean_of_five;
   const ptrdiff_t stride = layout_.stride(), cells = stride / kCell, size = phase_size();
   bounds_.reset(new uint8_t[4 * size + kOverrun]);
   std::fill_n(bounds_.get() + 4 * size, kOverrun, kFullCost);
   std::vector<uint8_t> down(stride + 3 * kRun), across(down);
   for (ptrdiff_t y = 0; y < layout_.rows(); y += 2) {
-    least_of_five(costs_.get() + y * stride, stride, stride + kCell, down.data());
-    least_of_five(down.data(), 1, stride, across.data());
+    of_five(costs_.get() + y * stride, stride, stride + kCell, down.data());
+    of_five(down.data(), 1, stride, across.data());
     uint8_t* __restrict even = bounds_.get() + (y & 2) * size + (y >> 2) * cells;
     uint8_t* __restrict odd = even + size;
-    const uint8_t* __restrict least = across.data();
+    const uint8_t* __restrict pooled = across.data();
     for (ptrdiff_t cell = 0; cell < cells; ++cell) {
-      even[cell] = least[kCell * cell];
-      odd[cell] = least[kCell * cell + 2];
-    }
-  }
-}
-
-void CostPlanes::cost_map(std::span<const OrientedPoint> points, int columns, int rows, float* map,
-                          const Poll& poll) const {
-  std::vector<ptrdiff_t> offsets;
-  for (const OrientedPoint point : points) offsets.push_back(offset(point));
-  std::ranges::sort(offsets);
-  const float full = static_cast<float>(kFullCost) * static_cast<float>(points.size());
-  Band band(columns, layout_.stride());
-  for (int top = 0; top < rows; top += band.max_rows()) {
-    const int count = std::min(band.max_rows(), rows - top);
-    for (size_t first = 0; first < offsets.size(); first += kMaxSummed) {
-      poll();
-      const size_t some = std::min(kMaxSummed, offsets.size() - first);
-      band.sum(costs() + top * layout_.stride(), std::span(offsets).subspan(first, some), count);
-      for (int y = 0; y < count; ++y) {
-        const uint16_t* sums = band.row(y);
-        float* means = map + static_cast<size_t>(top + y) * columns;
-        if (first == 0) {
-          for (int x = 0; x < columns; ++x) means[x] = sums[x] / full;
-        } else {
-          for (int x = 0; x < columns; ++x) means[x] = std::min(means[x] + sums[x] / full, 1.f);
-        }
-      }
+      even[cell] = pooled[kCell * cell];
+      odd[cell] = pooled[kCell * cell + 2];
     }
   }
 }

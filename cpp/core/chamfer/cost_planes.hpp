@@ -19,6 +19,7 @@ constexpr int kStripCells = 64;  // Bounds are summed this many at a time, on ev
 
 struct OrientedPoint {
   int32_t x, y, bin;
+  int32_t table = 0;  // Which of a ShapeTree's tables, if it has any, converts this point's cost.
 };
 
 struct CostFormula {
@@ -26,6 +27,10 @@ struct CostFormula {
   float orientation_weight;  // K
   float cutoff;              // Tukey's c
 };
+
+// What stands for the costs in a cell of positions. The least is a bound. The mean is only an
+// estimate, but unlike the least it tells an outline from dense texture.
+enum class Pooling { kLeast, kMean };
 
 struct PlaneLayout {
   int width, height, bins;
@@ -45,9 +50,9 @@ struct PlaneLayout {
 
 class CostPlanes {
  public:
-  // Points off the picture cost `outside`. With a margin, the planes also hold lower bounds.
+  // Points off the picture cost `outside`. With a margin, the planes are also pooled into bounds.
   CostPlanes(const float* distance, const float* orientation, PlaneLayout layout,
-             CostFormula formula, uint8_t outside);
+             CostFormula formula, uint8_t outside, Pooling pooling);
 
   const PlaneLayout& layout() const { return layout_; }
 
@@ -55,8 +60,8 @@ class CostPlanes {
   const uint8_t* costs() const { return costs_.get(); }
   ptrdiff_t offset(OrientedPoint point) const { return row(point) * layout_.stride() + point.x; }
 
-  // bounds()[bound_offset(point) + row * stride / kCell + column] is no more than what the point
-  // costs when moved to any position in that cell. Points in one 2 x 2 block share their bounds.
+  // bounds()[bound_offset(point) + row * stride / kCell + column] pools what the point
+  // costs when moved to each position in that cell. Points in one 2 x 2 block share their bounds.
   const uint8_t* bounds() const { return bounds_.get(); }
   ptrdiff_t bound_offset(OrientedPoint point) const {
     const ptrdiff_t y = row(point), phase = (y & 2) + ((point.x & 2) >> 1);
@@ -74,7 +79,7 @@ class CostPlanes {
   ptrdiff_t phase_size() const { return layout_.rows() * layout_.stride() / (kCell * kCell); }
   void tabulate(const float* distance, const float* orientation, CostFormula formula);
   void fill_margins(uint8_t outside);
-  void pool();
+  void pool(Pooling pooling);
 
   PlaneLayout layout_;
   std::unique_ptr<uint8_t[]> costs_, bounds_;

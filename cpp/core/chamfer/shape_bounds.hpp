@@ -22,7 +22,7 @@ class ShapeBounds {
 
  private:
   struct Silhouette {
-    std::vector<ptrdiff_t> offsets;
+    std::vector<Tap> taps;
     std::vector<uint16_t> sums;  // Of the strips from -lead_, where `summed_for` names this shape.
     std::vector<int> summed_for;
   };

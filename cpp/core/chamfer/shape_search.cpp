@@ -82,28 +82,39 @@ class Search {
   void open_cells(const std::vector<Member>& group, ShapeBounds& bounds) {
     const int bound_limit = highest_bound(limit_);
     const int trusted_slack = static_cast<int>(options_.shortcuts.group_slack * full_);
-    leader_least_.assign(strips_.size(), 0);
-    for (const auto [shape, unshared] : group) {
-      poll_();
+    poll_();
+    bounds.select(group[0].shape);
+    std::vector<std::pair<int, int>> leads;  // The leader's least bound in each strip
+    for (const int strip : strips_)
+      leads.emplace_back(open_strip(group[0].shape, strip, bounds), strip);
+    if (const size_t most = options_.shortcuts.strips_per_member; most && most < leads.size()) {
+      std::ranges::partial_sort(leads, leads.begin() + most);
+      leads.resize(most);
+    }
+    for (const auto [shape, unshared] : std::span(group).subspan(1)) {
       bounds.select(shape);
       const int slack = std::min(unshared * kFullCost, trusted_slack);
-      for (size_t k = 0; k < strips_.size(); ++k) {
-        if (leader_least_[k] - slack > bound_limit) continue;
-        uint16_t sums[kStripCells];
-        const int least = bounds.strip(strips_[k], sums), first = strips_[k] * kStripCells;
-        if (shape == group[0].shape) leader_least_[k] = least;
-        if (least > bound_limit) continue;
-        uint64_t under = 0;
-        for (int lane = 0; lane < kStripCells; lane += Words::size) {
-          const auto sum = Words::load_unaligned(&sums[lane]);
-          under |= (sum <= Words::load_unaligned(&ceiling_[first + lane])).mask() << lane;
-        }
-        for (; under; under &= under - 1) {
-          const int lane = std::countr_zero(under);
-          if (!closed_[first + lane]) open({sums[lane], first + lane, shape});
-        }
+      for (const auto& [least, strip] : leads) {
+        if (least - slack <= bound_limit) open_strip(shape, strip, bounds);
       }
     }
+  }
+
+  // Returns the least bound in the strip.
+  int open_strip(int shape, int strip, ShapeBounds& bounds) {
+    uint16_t sums[kStripCells];
+    const int least = bounds.strip(strip, sums), first = strip * kStripCells;
+    if (least > highest_bound(limit_)) return least;
+    uint64_t under = 0;
+    for (int lane = 0; lane < kStripCells; lane += Words::size) {
+      const auto sum = Words::load_unaligned(&sums[lane]);
+      under |= (sum <= Words::load_unaligned(&ceiling_[first + lane])).mask() << lane;
+    }
+    for (; under; under &= under - 1) {
+      const int lane = std::countr_zero(under);
+      if (!closed_[first + lane]) open({sums[lane], first + lane, shape});
+    }
+    return least;
   }
 
   void open(Entry entry) {
@@ -120,18 +131,17 @@ class Search {
     open_.clear();
   }
 
-  Extent corner_of(int cell) const {
+  Pixels corner_of(int cell) const {
     return {cell % row_cells_ * kCell, cell / row_cells_ * kCell};
   }
 
   // Eq. 3, but for the division, at the best position in the cell; and that position.
-  std::pair<int, Extent> least_in_cell(int shape, int cell, int side) {
+  std::pair<int, Pixels> least_in_cell(int shape, int cell, int side) {
     const int middle = tree_.silhouettes() / 2;
     for (int index = middle - side; index <= middle + side; ++index) {
-      const int area = index == middle ? 0 : tree_.shapes()[shape].area;
-      blocks_[index].fill(*frames_[index], tree_.silhouette(shape, index), corner_of(cell), area);
+      blocks_[index].fill(*frames_[index], tree_, shape, index, corner_of(cell));
     }
-    std::pair<int, Extent> best{kNever, {}};
+    std::pair<int, Pixels> best{kNever, {}};
     for (int y = 0; y < kCell; ++y) {
       for (int x = 0; x < kCell; ++x) {
         int sum = blocks_[middle].at(x, y);
@@ -165,17 +175,17 @@ class Search {
   }
 
   void keep(Entry entry) {
-    const Extent corner = corner_of(entry.cell);
+    const Pixels corner = corner_of(entry.cell);
     const int all = tree_.silhouettes() / 2;
     const auto [sum, within] = least_in_cell(entry.shape, entry.cell, all);
     ShapeMatch match{entry.shape, static_cast<float>(sum) / full_sum(all), {}};
     for (const CellSums& block : blocks_) {
-      const Extent place = block.place_of_least(within.x, within.y);
+      const Pixels place = block.place_of_least(within.x, within.y);
       match.places.push_back({corner.x + place.x, corner.y + place.y});
     }
     matches_.push_back(std::move(match));
 
-    const Extent reach = tree_.shapes()[entry.shape].suppress;  // Eq. 5
+    const Pixels reach = tree_.shapes()[entry.shape].suppress;  // Eq. 5
     const int column = corner.x / kCell, row = corner.y / kCell;
     const int left = std::max(column - reach.x / kCell, 0);
     const int right = std::min(column + reach.x / kCell + 1, row_cells_);
@@ -198,7 +208,7 @@ class Search {
   std::vector<Entry> best_, shortlists_, open_;
   std::vector<uint16_t> ceiling_;  // The highest bound with which a shape opens each cell.
   std::vector<uint8_t> closed_;    // Cells outside the region, or near a match that was kept.
-  std::vector<int> strips_, leader_least_;
+  std::vector<int> strips_;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> settled_;
   std::vector<ShapeMatch> matches_;
 };

@@ -12,6 +12,7 @@ namespace shapewalk {
 // Each may lose matches. As they stand here, the result is an exhaustive search's.
 struct Shortcuts {
   float group_slack = 1;      // A shape's bound is taken to be within this of its leader's.
+  int strips_per_member = 0;  // If not 0, a shape tries only this many strips: its leader's best.
   float bound_share = 1;      // A match's bound is taken to be at most this share of its cost.
   int shapes_per_cell = 0;    // If not 0, a cell tries only this many: those of lowest bound.
   bool middle_first = false;  // The middle silhouette alone picks the matches, as in §3.2.4.
@@ -27,7 +28,7 @@ struct SearchOptions {
 struct ShapeMatch {
   int shape;
   float cost;
-  std::vector<Extent> places;  // The centre of each silhouette.
+  std::vector<Pixels> places;  // The centre of each silhouette.
 };
 
 // Each cell offers its best shape and position. From the best down, a match is kept unless its

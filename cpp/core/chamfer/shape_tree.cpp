@@ -18,7 +18,7 @@ class Stencil {
 
   void draw(std::span<const OrientedPoint> points) {
     bits_.assign(static_cast<size_t>(side_) * side_, 0);
-    for (const auto [x, y, bin] : points) {
+    for (const auto [x, y, bin, table] : points) {
       const uint32_t alike = 1u << bin | 1u << (bin + 1) % bins_ | 1u << (bin + bins_ - 1) % bins_;
       for (int dy = -kAlikePx; dy <= kAlikePx; ++dy) {
         for (int dx = -kAlikePx; dx <= kAlikePx; ++dx) bits_[at(x + dx, y + dy)] |= alike;
@@ -28,7 +28,7 @@ class Stencil {
 
   bool covers(std::span<const OrientedPoint> points, float share) const {
     int misses_left = static_cast<int>((1 - share) * static_cast<float>(points.size()));
-    for (const auto [x, y, bin] : points) {
+    for (const auto [x, y, bin, table] : points) {
       misses_left -= !(bits_[at(x, y)] >> bin & 1);
       if (misses_left < 0) return false;
     }
@@ -44,14 +44,18 @@ class Stencil {
 
 // Points that read the same bounds compare equal.
 bool reads_earlier_bounds(OrientedPoint a, OrientedPoint b) {
-  return std::tuple(a.bin, a.y >> 1, a.x >> 1) < std::tuple(b.bin, b.y >> 1, b.x >> 1);
+  return std::tuple(a.bin, a.y >> 1, a.x >> 1, a.table) <
+         std::tuple(b.bin, b.y >> 1, b.x >> 1, b.table);
 }
 
 }  // namespace
 
-ShapeTree::ShapeTree(std::vector<Shape> shapes, int silhouettes, int bins, float likeness,
-                     const Poll& poll)
-    : shapes_(std::move(shapes)), silhouettes_(silhouettes), bins_(bins) {
+ShapeTree::ShapeTree(std::vector<Shape> shapes, std::vector<CostTable> tables, int silhouettes,
+                     int bins, float likeness, const Poll& poll)
+    : shapes_(std::move(shapes)),
+      tables_(std::move(tables)),
+      silhouettes_(silhouettes),
+      bins_(bins) {
   for (Shape& shape : shapes_) {
     const ptrdiff_t count = std::ssize(shape.points) / silhouettes;
     for (auto first = shape.points.begin(); first != shape.points.end(); first += count) {

@@ -2,21 +2,23 @@
 // fails.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
 #include "core/chamfer/cost_planes.hpp"
+#include "core/chamfer/plane_sums.hpp"
 
 namespace shapewalk {
 
-struct Extent {
+struct Pixels {
   int32_t x, y;
 };
 
 struct Shape {
   std::vector<OrientedPoint> points;  // Each silhouette's in turn, about the template's centre.
   int area;         // How far a silhouette other than the middle one may shift: eq. 4.
-  Extent suppress;  // How near a better match must be to replace one of this shape: eq. 5.
+  Pixels suppress;  // How near a better match must be to replace one of this shape: eq. 5.
 };
 
 struct Member {
@@ -28,8 +30,10 @@ struct Member {
 
 class ShapeTree {
  public:
-  // A shape joins a leader if `likeness` of its middle silhouette lies along the leader's.
-  ShapeTree(std::vector<Shape> shapes, int silhouettes, int bins, float likeness, const Poll& poll);
+  // A shape joins a leader if `likeness` of its middle silhouette lies along the leader's. With
+  // `tables`, which must not fall, a point costs what its table says: eq. 6.
+  ShapeTree(std::vector<Shape> shapes, std::vector<CostTable> tables, int silhouettes, int bins,
+            float likeness, const Poll& poll);
 
   const std::vector<Shape>& shapes() const { return shapes_; }
   const std::vector<std::vector<Member>>& groups() const { return groups_; }  // Leaders first.
@@ -42,10 +46,21 @@ class ShapeTree {
     return std::span(shapes_[shape].points).subspan(index * count, count);
   }
 
+  // A tap for each point of a silhouette, at the offset that `locate` gives it.
+  template <class Locate>
+  void fill_taps(int shape, int index, Locate locate, std::vector<Tap>& taps) const {
+    const auto points = silhouette(shape, index);
+    taps.resize(points.size());
+    std::ranges::transform(points, taps.begin(), [&](OrientedPoint point) {
+      return Tap{locate(point), tables_.empty() ? nullptr : &tables_[point.table]};
+    });
+  }
+
  private:
   int unshared(int leader, int shape) const;
 
   std::vector<Shape> shapes_;
+  std::vector<CostTable> tables_;
   std::vector<std::vector<Member>> groups_;
   int silhouettes_, bins_, margin_ = 0;
 };

@@ -1,5 +1,7 @@
 import numpy as np
 
+LEVELS: int
+
 def steepest_gradients(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
 def oriented_distance_transform(
     edges: np.ndarray, orientation: np.ndarray
@@ -14,6 +16,7 @@ class CostPlanes:
         margin: int,
         formula: tuple[float, float, float],
         outside: float,
+        mean_pooled: bool,
     ) -> None: ...
     def cost_map(self, points: np.ndarray) -> np.ndarray: ...
 
@@ -23,6 +26,8 @@ class ShapeTree:
         points: np.ndarray,
         areas: np.ndarray,
         suppress: np.ndarray,
+        tables: np.ndarray,
+        table_of: np.ndarray,
         bins: int,
         likeness: float,
     ) -> None: ...
@@ -36,5 +41,5 @@ class ShapeTree:
         region: tuple[int, int, int, int],
         max_cost: float,
         max_matches: int,
-        shortcuts: tuple[float, float, int, bool],
+        shortcuts: tuple[float, int, float, int, bool],
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from shapewalk.cli.options import Out, Quiet, Seed, report
+from shapewalk.cli.options import Out, Overwrite, Quiet, Seed, report
 from shapewalk.cli.progress import progress_bars
 from shapewalk.workflows.job import DEFAULT_SEED, Job
 
@@ -30,6 +30,7 @@ def evaluate(
     raised: Annotated[
         bool, typer.Option(help="Also find key poses in scenes rendered from a high camera.")
     ] = True,
+    overwrite: Overwrite = False,
     seed: Seed = DEFAULT_SEED,
     quiet: Quiet = False,
 ) -> None:
@@ -43,6 +44,6 @@ def evaluate(
     from shapewalk.workflows.evaluation.running import evaluate
 
     with progress_bars(quiet) as watcher:
-        job = Job(out=out, seed=seed, watcher=watcher)
+        job = Job(out=out, seed=seed, overwrite=overwrite, watcher=watcher)
         outcome = evaluate(scenes, job, only=only, images=images, raised=raised)
     report(outcome, quiet)

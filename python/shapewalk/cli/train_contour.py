@@ -17,7 +17,9 @@ def shape(
     out: ModelOut,
     folders: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="FOLDER...", help="Clean silhouettes, or green-screen frames."),
+        typer.Argument(
+            metavar="FOLDER...", help="Silhouettes, green-screen frames or labelled scenes."
+        ),
     ] = None,
     mesh: Annotated[
         Path | None,
@@ -52,7 +54,7 @@ def shape(
 
     if samples and (samples.exists() or samples.suffix.lower() != ".png"):
         raise InputError(f"--samples is {samples}; expected the name of a new .png file.")
-    make_room(out)
+    make_room(out, "shape")
     with progress_bars(quiet) as watcher:
         model, count = train_shape(
             folders or (),
@@ -89,6 +91,6 @@ def skin(
 
     if out.exists() and any(path.exists() and out.samefile(path) for path in pixels):
         raise InputError(f"{out} is one of the inputs; give --out another name.")
-    make_room(out)
+    make_room(out, "skin")
     train_skin(pixels, seed=seed).write(out)
     print(f"Wrote {out}.")

@@ -57,35 +57,56 @@ def templates(
         camera_height_m=camera_height,
         seed=seed,
     )
-    make_room(out)
+    make_room(out, "templates")
     bank = train_templates(captures, options, key_frames=key_frame or ())
     bank.save(out)
     print(f"Wrote {len(bank)} templates to {out}.")
 
 
 def relevance(
-    scenes: Annotated[
-        list[Path], typer.Argument(metavar="SCENES...", help="Folders of labelled scenes.")
-    ],
     out: ModelOut,
+    scenes: Annotated[
+        list[Path] | None, typer.Argument(metavar="SCENES...", help="Folders of labelled scenes.")
+    ] = None,
+    rendered: Annotated[
+        int, typer.Option(metavar="N", help="Add this many rendered strides.", min=0, max=10**5)
+    ] = 0,
+    mocap: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="BVH walks, or a folder of them, for those strides."),
+    ] = None,
+    backgrounds: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FOLDER", help="Photographs of nobody, to put behind them."),
+    ] = None,
     templates: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A bank from `train templates`.")
     ] = None,
+    seed: Seed = DEFAULT_SEED,
     quiet: Quiet = False,
 ) -> None:
     """Learn which patches of a template tell right matches from wrong ones.
 
     \b
-    Example:
+    Examples:
       shapewalk train relevance scenes/ --out relevance.npz
+      shapewalk train relevance --rendered 400 --mocap walks/ --backgrounds photos/ --out r.npz
     """
     from shapewalk.keypose.relevance import Relevance
     from shapewalk.workflows.scenes import read_scenes
     from shapewalk.workflows.train_relevance import relevance_examples
 
-    make_room(out)
+    make_room(out, "relevance")
     with progress_bars(quiet) as watcher:
-        examples = relevance_examples(read_scenes(*scenes), templates, watcher)
+        examples = relevance_examples(
+            read_scenes(*scenes or ()),
+            templates,
+            watcher,
+            rendered=rendered,
+            captures=mocap or (),
+            backgrounds=backgrounds or (),
+            seed=seed,
+        )
     Relevance.learn(examples).save(out)
     right = sum(example.right for example in examples)
     if not quiet:

@@ -21,10 +21,12 @@ PERSON_PX, CANVAS_HEIGHT_PX, CANVAS_WIDTHS_PX = 128, 160, (112, 320)
 
 # Eqs. 10 to 12: α = log(p10 / p00) and β = log(p11 / p01), each tempered, since neighbouring
 # pixels are far from independent.
-FOREGROUND = 0.1 * np.log([0.1 / 0.85, 0.9 / 0.15])
-SKIN = 0.05 * np.log([0.55 / 0.85, 0.45 / 0.15])
-EDGE_SD = 0.6  # Eq. 9
+FOREGROUND = 0.08 * np.log([0.1 / 0.85, 0.9 / 0.15])
+SKIN = 0.08 * np.log([0.65 / 0.9, 0.35 / 0.1])
+EDGE_SD = 0.48  # Eq. 9
 APPEARANCE_SD = 0.9  # Eq. 13
+# The edges' palette is from the trunk's columns, or it would miss the shading beside a sleeve.
+TRUNK_PX = 26
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +99,8 @@ def paper_evidence(
     if picture is None:
         return Evidence(canvas=canvas, **found)
     if "edges" in names:
-        found["edges"] = compass_edges(picture)
+        left = max(picture.shape[1] - TRUNK_PX, 0) // 2
+        found["edges"] = compass_edges(picture, slice(left, left + TRUNK_PX))
     if "skin" in names:
         skin = _region((skin_model or shipped_skin()).mask(picture), SKIN)
         found["by_part"] = {strip.name: skin for strip in mesh.strips if strip.skin}

@@ -15,6 +15,7 @@ from shapewalk.contour.walker_mesh import is_walker
 from shapewalk.results import Body
 
 SECOND_ARM_GAP = 0.6  # Between the hands, in widths of the torso (§4.3)
+CLUSTER_ROUNDS = 5
 ARM_PARTS = ("upper_arm", "forearm")
 # In heights: with it, nine in ten true joints of rendered scenes fall inside their 90% ellipse.
 MESH_SD = 0.011
@@ -95,7 +96,7 @@ def split_arms(posterior: Posterior) -> list[Posterior]:
     hands = posterior.samples[:, mesh.chains["forearm"][-2:]].mean(axis=1)
     centre, spread = posterior.moments(hands[:, None])
     second = (hands - centre) @ np.linalg.eigh(spread[0])[1][:, -1] > 0
-    for _ in range(5):  # Two means, from a split across the widest direction
+    for _ in range(CLUSTER_ROUNDS):  # Two means, from a split across the widest direction
         clusters = np.array([weights * ~second, weights * second])
         masses = clusters.sum(axis=1)
         if masses.min() <= 0:
@@ -111,7 +112,7 @@ def split_arms(posterior: Posterior) -> list[Posterior]:
 
 def _summary(posterior: Posterior, floor_sd: float) -> tuple[Named, Named]:
     mesh = posterior.mesh
-    means, spreads = posterior.moments(mesh.joint_weights.astype(np.float32) @ posterior.samples)
+    means, spreads = posterior.moments(posterior.joints)
     rows = np.c_[means, (spreads + floor_sd**2 * np.eye(2)).reshape(-1, 4)[:, [0, 1, 3]]]
     return mesh.polygons(posterior.mean), dict(zip(mesh.joints, rows, strict=True))
 

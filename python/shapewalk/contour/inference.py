@@ -10,11 +10,14 @@ from shapewalk.contour.cues import Canvas, Evidence, paper_evidence
 from shapewalk.contour.mesh import Mesh, as_complex
 from shapewalk.contour.options import FitOptions
 from shapewalk.contour.posterior import Posterior, scattered_roots, sweep
-from shapewalk.contour.prior import shipped_shape
+from shapewalk.contour.prior import ShapeModel, shipped_shape
 from shapewalk.network.part_maps import PartMaps
 from shapewalk.results import Box
 from shapewalk.scene.frames import Frame
 from shapewalk.scene.plate import Plate
+
+PILOT_PARTICLES = 1200  # Enough to tell which way someone faces
+ROOT_BLUR = 0.03  # In heights, across the mask's rows that hold the first part
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -69,44 +72,51 @@ class Problem:
             self.canvas, self.picture, inside, mesh, options.image_cues, options.skin_model
         )
         evidence = replace(evidence, height=self.height)
-        spread = (mesh.root_spread[0] * self.height, *mesh.root_spread[1:])
-
-        def from_roots(
-            evidence: Evidence, edge: np.ndarray, at: np.ndarray, mirrored: bool
-        ) -> Posterior:
-            roots = scattered_roots(edge, at, spread, rng)
-            return sweep(model, evidence, roots, options, mirrored=mirrored, rng=rng)
-
         if maps is None:
-            depths, spreads = model.proportions[:, 2].T * self.height
-            rows = depths + (len(inside) - 1 - self.height) / 2
-            anywhere = np.full_like(
-                rows, np.inf
-            )  # The box says how high each is, not how far across.
-            evidence = replace(evidence, anchors=np.c_[0 * rows, rows, anywhere, spreads])
-            centres = self._root_centres(rows[mesh.part == 0], inside, rng)
-            edge = _root_edge(mesh, mesh.reference) * self.height / mesh.height
-            return max(
-                from_roots(evidence, edge, centres, mirrored=False),
-                from_roots(evidence, -edge.conj(), centres, mirrored=True),
-                key=lambda posterior: posterior.log_evidence,
-            )
+            return self._from_mask(model, evidence, inside, rng)
         view = guidance.View.of(maps)
         anchors, planes = guidance.anchors(maps, mesh, view), guidance.part_planes(maps, mesh, view)
         by_part = {name: plane + evidence.by_part.get(name, 0) for name, plane in planes.items()}
         evidence = replace(evidence, by_part=by_part, anchors=anchors)
         centres = np.full(options.particles, as_complex(anchors[mesh.part == 0]).mean())
-        return from_roots(evidence, _root_edge(mesh, anchors), centres, view.mirrored)
+        roots = scattered_roots(_root_edge(mesh, anchors), centres, self._root_spread(mesh), rng)
+        return sweep(model, evidence, roots, options, mirrored=view.mirrored, rng=rng)
+
+    def _from_mask(
+        self, model: ShapeModel, evidence: Evidence, inside: np.ndarray, rng: np.random.Generator
+    ) -> Posterior:
+        """Facing whichever way has the greater evidence."""
+        mesh, options = model.mesh, self.options
+        depths, spreads = model.proportions[:, 2].T * self.height
+        rows = depths + (len(inside) - 1 - self.height) / 2
+        # The box says how high each landmark is, not how far across.
+        anchors = np.c_[0 * rows, rows, np.full_like(rows, np.inf), spreads]
+        evidence = replace(evidence, anchors=anchors)
+        centres = self._root_centres(rows[mesh.part == 0], inside, rng)
+        edge = _root_edge(mesh, mesh.reference) * self.height / mesh.height
+
+        def facing(mirrored: bool, count: int) -> Posterior:
+            turned = -edge.conj() if mirrored else edge
+            roots = scattered_roots(turned, centres[:count], self._root_spread(mesh), rng)
+            return sweep(model, evidence, roots, options, mirrored=mirrored, rng=rng)
+
+        # A user's cue is promised all the particles at each call.
+        piloted = options.particles > 2 * PILOT_PARTICLES and not options.cues
+        count = PILOT_PARTICLES if piloted else options.particles
+        best = max(facing(False, count), facing(True, count), key=lambda each: each.log_evidence)
+        return facing(best.mirrored, options.particles) if piloted else best
+
+    def _root_spread(self, mesh: Mesh) -> tuple[float, ...]:
+        return mesh.root_spread[0] * self.height, *mesh.root_spread[1:]
 
     def _root_centres(
         self, rows: np.ndarray, inside: np.ndarray, rng: np.random.Generator
     ) -> np.ndarray:
         """Places for the first part: in its rows, and across where the mask is."""
-        band = inside[max(int(rows.min()), 0) : max(int(rows.max()), 0) + 1].sum(
-            axis=0, dtype=float
-        )
+        top, bottom = max(int(rows.min()), 0), max(int(rows.max()), 0)
+        band = inside[top : bottom + 1].sum(axis=0, dtype=float)
         # Squaring twice favours the middle of a blob over its sides.
-        weights = cv2.GaussianBlur(band[None], (0, 0), 0.03 * self.height)[0] ** 4 + 1e-9
+        weights = cv2.GaussianBlur(band[None], (0, 0), ROOT_BLUR * self.height)[0] ** 4 + 1e-9
         columns = rng.choice(len(weights), self.options.particles, p=weights / weights.sum())
         return columns + 1j * rows.mean()
 

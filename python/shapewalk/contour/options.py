@@ -78,6 +78,9 @@ def fit_options(preset: str = "default", **choices: Any) -> FitOptions:
     base = PRESETS[preset]
     if "model" in choices and not is_walker(choices["model"].mesh):  # The network knows people.
         base = replace(PRESETS["published"], moves=base.moves, image_cues=("edges", "foreground"))
-    if {"image_cues", "cues", "model"} & {*choices}:  # These act through the sweep.
-        choices.setdefault("refine", False)
-    return replace(base, **choices)
+    options = replace(base, **{"refine": False, **choices})
+    if options.skin_model and "skin" not in options.image_cues:
+        raise InputError('skin_model needs the cue "skin", which the published preset has')
+    # These act through the sweep, so they would do nothing to a refined outline.
+    swept = options.cues or options.model or {*options.image_cues} != {*base.image_cues}
+    return options if swept else replace(base, **choices)

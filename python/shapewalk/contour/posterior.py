@@ -18,7 +18,7 @@ MOVE_SD_PX = 0.5  # On the canvas: larger moves are mostly refused, and smaller 
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class SweepStep:
     """The landmarks placed so far, after one step of the sweep (Fig. 8)."""
 
     mean: np.ndarray  # (placed, 2)
@@ -34,7 +34,7 @@ class Posterior:
     weights: np.ndarray = field(repr=False)  # (particles,), which sum to 1
     log_posterior: np.ndarray = field(repr=False)  # (particles,) eq. 14, up to a constant
     effective_sizes: np.ndarray = field(repr=False)  # (landmarks,) after each step's weighting
-    steps: Sequence[Step] = field(repr=False)  # Empty unless `record_steps` was chosen
+    steps: Sequence[SweepStep] = field(repr=False)  # Empty unless `record_steps` was chosen
     log_evidence: float
     mirrored: bool  # Whether the shape faces the other way from the reference mesh
 
@@ -53,15 +53,25 @@ class Posterior:
         return self.moments(self.samples)[1]
 
     @property
+    def joints(self) -> np.ndarray:
+        """`(particles, joints, 2)`, in the order of `mesh.joints`."""
+        both_axes = np.kron(self.mesh.joint_weights.T, np.eye(2)).astype(np.float32)
+        flat = self.samples.reshape(len(self.samples), -1)
+        return (flat @ both_axes).reshape(len(flat), -1, 2)
+
+    @property
     def effective_sample_size(self) -> float:
         """That of the last step's weights."""
         return float(self.effective_sizes[-1])
 
     def moments(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The means and covariances of `(particles, n, 2)` points."""
-        mean = np.tensordot(self.weights, points, 1)
-        apart = (points - mean).transpose(1, 2, 0)
-        return mean, (apart * self.weights) @ apart.transpose(0, 2, 1)
+        flat = points.reshape(len(points), -1)  # NumPy is slow along an axis of two.
+        mean = self.weights @ flat
+        apart = flat - mean
+        x, y = apart[:, ::2], apart[:, 1::2]
+        spreads = [self.weights @ product for product in (x * x, x * y, x * y, y * y)]
+        return mean.reshape(-1, 2), np.transpose(spreads).reshape(-1, 2, 2)
 
 
 def sweep(
@@ -97,7 +107,9 @@ def sweep(
         log_posterior=log_posterior,
         effective_sizes=sizes,
         steps=[
-            Step(state[: t + 1, :2] * step + origin, state[: t + 1, [[2, 3], [3, 4]]] * step**2)
+            SweepStep(
+                state[: t + 1, :2] * step + origin, state[: t + 1, [[2, 3], [3, 4]]] * step**2
+            )
             for t, state in enumerate(steps)
         ],
         log_evidence=log_evidence,

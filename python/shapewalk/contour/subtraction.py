@@ -13,6 +13,7 @@ from shapewalk.scene.frames import WORKING_PIXELS, Frame, FrameSource
 
 SMALLEST_PX = 16  # The height of a box or mask; below this the parts are finer than pixels.
 WIDEST_BLOB, LEAST_FILL = 1.3, 0.12  # Of a person in a subtracted mask: over height, and of the box
+BOX_MARGIN = 0.12  # In heights
 
 
 def by_subtraction(
@@ -40,7 +41,7 @@ def largest_blob(frame: Frame, mask: np.ndarray, box: Box | None, subject: str) 
     """Of a mask of 0 and 255. `subject` starts the message if there is none."""
     if box:  # A rough box may cut off a foot, but it also says which person is meant.
         x, y, width, height = box
-        margin = 0.12 * height
+        margin = BOX_MARGIN * height
         low, high = np.maximum(
             [(y - margin, x - margin), (y + height + margin, x + width + margin)], 0
         )

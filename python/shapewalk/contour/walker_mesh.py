@@ -18,7 +18,7 @@ _THIGH = [(5.4, 48), (-5.6, 55.5), (4.8, 55.5), (-4, 64), (3.9, 64), (-3.2, 72),
 _SHANK = [(3.1, 73), (-4, 80), (2.4, 80), (-3, 87), (2, 87), (-2.4, 94), (2.1, 94)]
 _FOOT = [(-3.4, 99.8), (6, 96.3), (4, 100), (10.5, 97.8), (10.5, 100)]
 _UPPER_ARM = [(1.2, 18.5), (-4.6, 27), (1.6, 27), (-3.5, 36), (1.5, 36)]
-_FOREARM = [(-3.4, 37), (1.6, 43), (-2.6, 43), (1.3, 50), (-1.7, 50), (1.8, 57), (-1.4, 58)]
+_FOREARM = [(-3.4, 37), (1.6, 43), (-2.6, 43), (1.5, 50), (-1.9, 50), (2.2, 58.5), (-1.8, 59.5)]
 
 
 def _leg(name: str) -> list[Strip]:
@@ -62,19 +62,19 @@ def _leg(name: str) -> list[Strip]:
 
 @cache
 def walker_mesh() -> Mesh:
-    body = ["torso", "front_thigh", "back_thigh"]
     strips = [
         Strip(name="head", points=_HEAD, skin=True, bone=("neck", "head")),
         Strip(name="torso", points=_TORSO, hinge=("head", 4, 2), bone=("neck", "hip")),
         *_leg("front"),
         *_leg("back"),
+        # The arm gains from foreground on the trunk too. Otherwise it goes to whichever arm sticks
+        # out, which is as often the far one.
         Strip(
             name="upper_arm",
             points=_UPPER_ARM,
             hinge=("torso", 2, 3),
             swing_deg=(-45, 45),
             follows=["front_thigh", "back_thigh"],
-            overlaps=body,
             bone=("shoulder", "elbow"),
         ),
         Strip(
@@ -83,7 +83,6 @@ def walker_mesh() -> Mesh:
             hinge=("upper_arm", -1, -2),
             swing_deg=(-80, 15),
             follows=["upper_arm"],
-            overlaps=body,
             skin=True,
             bone=("elbow", "wrist"),
         ),

@@ -102,7 +102,7 @@ def chamfer_cost_map(
     if planes is None:
         field._planes.clear()
         planes = _core.chamfer.CostPlanes(
-            field.distance, field.orientation, MAP_BINS, 0, formula, 1
+            field.distance, field.orientation, MAP_BINS, 0, formula, 1, False
         )
         field._planes[formula] = planes
     return planes.cost_map(np.column_stack([points, bins]))
@@ -114,15 +114,15 @@ def orientation_bins(orientations: np.ndarray, bins: int) -> np.ndarray:
 
 
 def point_costs(
-    field: Field, points: np.ndarray, orientations: np.ndarray, scale: float | np.ndarray
+    field: Field, points: np.ndarray, orientations: np.ndarray, scale: float, outside: float = 1
 ) -> np.ndarray:
-    """Eq. 2 at single `(..., 2)` pixels, with no rounding. NaN for those off the picture."""
+    """Eq. 2 at single `(..., 2)` pixels, with no rounding. Those off the picture cost `outside`."""
     height, width = field.distance.shape
     x, y = points[..., 0], points[..., 1]
     at = y.clip(0, height - 1), x.clip(0, width - 1)
     turn = np.tan(field.orientation[at] - orientations)
     r = np.minimum((field.distance[at] / scale + ORIENTATION_WEIGHT * turn**2) / CUTOFF, 1)
-    return np.where((at[0] == y) & (at[1] == x), 1 - (1 - r**2) ** 3, np.nan)
+    return np.where((at[0] == y) & (at[1] == x), 1 - (1 - r**2) ** 3, outside)
 
 
 def _pixels_within(value: ArrayLike, width: int, height: int) -> np.ndarray:

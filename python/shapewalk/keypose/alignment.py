@@ -9,6 +9,8 @@ import numpy as np
 REACH = 3  # Samples to either side of the outline, among which its edge is sought.
 FULL_CONTRAST = 25.0  # Grey levels across two samples. A fainter edge counts for less.
 DAMPING = 1e-3  # Holds what the shape leaves open, such as the angle of a disc.
+TOLERANCE = 2.5  # In spacings of the samples across an edge: one further off is ignored.
+LAST_ROUNDS_PX = (1, 1.5), (1, 1.0)  # Their spacing and tolerance
 
 
 def as_complex(points: np.ndarray) -> np.ndarray:
@@ -34,7 +36,7 @@ def align(
     The poses may start about `error_px` off. `free` says whether scale and angle may change.
     """
     spacings = [error_px >> halvings for halvings in range(error_px.bit_length())]
-    for spacing, tolerance in [*((each, 2.5 * each) for each in spacings), (1, 1.5), (1, 1.0)]:
+    for spacing, tolerance in [*((each, TOLERANCE * each) for each in spacings), *LAST_ROUNDS_PX]:
         arms = points * turns[:, None]
         across = normals * (turns / np.abs(turns))[:, None]
         offsets, strengths = _edges_across(image, arms + shifts[:, None], across * spacing)

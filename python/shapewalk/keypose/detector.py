@@ -1,6 +1,5 @@
 """Key poses from a search of whole frames for the templates."""
 
-from shapewalk.body.motion import turned
 from shapewalk.keypose.options import DetectOptions
 from shapewalk.keypose.sequences import SequenceSearch, span_s
 from shapewalk.keypose.suppression import Detection, between_frames, suppress
@@ -10,21 +9,21 @@ from shapewalk.scene.frames import FrameSource
 from shapewalk.scene.threads import shared_map
 
 # The highest cost that counts as a key pose, for each way of finding one.
-MOVING_COST, PLAIN_COST, RELEVANCE_COST = 0.6, 0.5, -0.2
-# The paper's K_D, and what stands in for it where costs are eq. 6's.
-RELATIVE_FACTOR, RELATIVE_MARGIN = 1.6, 0.3
+MOVING_COST, PLAIN_COST, RELEVANCE_COST = 0.6, 0.5, -0.03
+# The paper's K_D. Eq. 6's costs are negative, so there it is below 1.
+PLAIN_FACTOR, RELEVANCE_FACTOR = 1.6, 0.4
 
 
 def detect_key_poses(frames: FrameSource, options: DetectOptions | None = None) -> list[KeyPose]:
     """Every key pose in a clip, in order of time."""
     options = options or DetectOptions()
     with shared_map(options.threads) as each:
-        groups = suppress(SequenceSearch(frames, options, each).detections())
+        groups = suppress(SequenceSearch(options).detections(frames, each))
         detections = [between_frames(*group) for group in groups]
     limit = _max_cost(options)
     if options.relative and detections:
         best = min(detection.cost for detection in detections)
-        limit = min(limit, best + RELATIVE_MARGIN if options.relevance else best * RELATIVE_FACTOR)
+        limit = min(limit, best * (RELEVANCE_FACTOR if options.relevance else PLAIN_FACTOR))
     return [_key_pose(found, options.templates) for found in detections if found.cost <= limit]
 
 
@@ -42,13 +41,11 @@ def _max_cost(options: DetectOptions) -> float:
 
 
 def _key_pose(detection: Detection, bank: TemplateBank) -> KeyPose:
-    view = float(bank.headings[detection.template])
-    heading = view if detection.heading is None else detection.heading
     return KeyPose(
         frame=detection.frame,
         time=detection.time,
         box=detection.box,
-        heading=heading,
+        heading=float(bank.headings[detection.template]),
         cost=detection.cost,
-        joints_3d=turned(bank.poses[detection.template], heading - view),
+        joints_3d=bank.poses[detection.template].copy(),
     )

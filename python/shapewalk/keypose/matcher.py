@@ -14,7 +14,7 @@ from shapewalk.kernels.chamfer import Field, oriented_distance_transform, point_
 from shapewalk.kernels.outlines import EDGE_CONTRAST, edges_from_image, grey_or_bgr
 from shapewalk.keypose import variants
 from shapewalk.keypose.alignment import align, as_complex, as_pairs
-from shapewalk.keypose.search import Region
+from shapewalk.keypose.search import QUICK, SAFE, Region
 from shapewalk.keypose.shapes import Outline, outlines_of
 from shapewalk.scene.camera import halved
 
@@ -95,7 +95,13 @@ class Matcher:
         def search(level: int, edges: Field, region: Region, count: int) -> list[Start]:
             shapes, limit = self._levels[level].shapes, min(max_cost + SEARCH_MARGIN, 1)
             planes = [shapes.planes(edges)]
-            hits = shapes.search(planes, region, max_cost=limit, max_matches=count, exact=exact)
+            hits = shapes.search(
+                planes,
+                region,
+                max_cost=limit,
+                max_matches=count,
+                shortcuts=SAFE if exact else QUICK,
+            )
             return list(zip(hits.shapes, as_complex(hits.places[:, 0]), strict=True))
 
         def aligned(level: int, starts: list[Start]) -> Iterator[Match]:
@@ -128,7 +134,7 @@ class Matcher:
             image, points, normals, turns, shifts, error_px=2**level, free=self._free
         )
         pixels = np.rint(as_pairs(points * turns[:, None] + shifts[:, None])).astype(int)
-        each = point_costs(edges, pixels, np.angle(normals * turns[:, None]), 1.0)
+        each = point_costs(edges, pixels, np.angle(normals * turns[:, None]), 1.0, outside=np.nan)
         visible = np.isfinite(each).mean(axis=1)
         costs = np.nansum(each, axis=1) / np.maximum(visible * FINE_POINTS, 1)
         shifts = shifts - self._centres[templates] * turns

@@ -1,20 +1,17 @@
 """What a user chooses about detection, and the two presets."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
 
+import numpy as np
+
+from shapewalk.body.motion import both
 from shapewalk.errors import InputError
+from shapewalk.keypose.octave import UNIT_HEIGHT_PX
 from shapewalk.keypose.relevance import Relevance, shipped_relevance
 from shapewalk.keypose.templates import TemplateBank, shipped_templates
 
-# The paper's method, but for eq. 6.
-PLAIN_PUBLISHED: dict[str, Any] = {
-    "verify": False,
-    "moving_edges": False,
-    "relative": True,
-    "min_height_px": 64,
-    "bands": 7,
-}
+# At the paper's slowest speed, 3 km/h. A template of a shorter step fits any pole or door frame.
+PUBLISHED_STEP_M = 0.55
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,15 +22,12 @@ class DetectOptions:
     silhouettes: int | None = None  # Three, if the templates hold that many.
     verify: bool = True  # Whether the part network follows each match. It knows only walking.
     moving_edges: bool = True
-    relevance: Relevance | None = (
-        None  # With it, costs are eq. 6's, which are negative for a match.
-    )
+    relevance: Relevance | None = None  # With it, costs are eq. 6's: negative for a match.
     max_cost: float | None = None  # By default, what suits the kind of cost.
     relative: bool = False  # Whether to drop what is much worse than the clip's best match.
     exact: bool = False
     min_height_px: float = 48  # In the frames as searched, which hold at most `max_pixels`.
     max_pixels: int = 1280 * 720  # Leaves a 64 px person in a 1080p video large enough to find.
-    bands: int = 1  # How many values of eq. 2's k serve an octave of sizes.
     threads: int = 1
 
     def __post_init__(self) -> None:
@@ -56,4 +50,17 @@ def preset_options(preset: str) -> DetectOptions:
         return DetectOptions()
     if preset != "published":
         raise InputError(f"preset is {preset!r}; expected 'default' or 'published'.")
-    return DetectOptions(**PLAIN_PUBLISHED, relevance=shipped_relevance())
+    return replace(plain_published(), relevance=shipped_relevance())
+
+
+def plain_published() -> DetectOptions:
+    """The paper's method, but for eq. 6."""
+    bank = shipped_templates()
+    steps_m = np.linalg.norm(np.diff(both(bank.poses, "ankle"), axis=1)[:, 0], axis=1)
+    return DetectOptions(
+        templates=bank.only(steps_m >= PUBLISHED_STEP_M),
+        verify=False,
+        moving_edges=False,
+        relative=True,
+        min_height_px=UNIT_HEIGHT_PX,
+    )

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from shapewalk.errors import InputError
-from shapewalk.keypose.octave import Candidate
+from shapewalk.keypose.search import TABLE_LEVELS, PointTables
 from shapewalk.keypose.templates import TemplateBank
 from shapewalk.models import read_model, shipped, write_model
 
@@ -19,7 +19,7 @@ PRIOR_POINTS = 300  # Each patch's histogram starts as this many points of the w
 SHAPE = (SIDE * SIDE, LEVELS)
 
 
-class Example(NamedTuple):
+class LabelledMatch(NamedTuple):
     """One match, as the number of its points at each level of cost in each patch."""
 
     heading: float
@@ -34,16 +34,27 @@ class Relevance:
     headings: np.ndarray
     log_ratios: np.ndarray  # (views, patches, LEVELS)
 
-    def cost(self, bank: TemplateBank, candidate: Candidate) -> float:
-        """Eq. 6, averaged over the silhouettes as in eq. 3. Points off the picture tell nothing."""
-        assert candidate.point_costs is not None
-        turns = (self.headings - bank.headings[candidate.template] + 180) % 360 - 180
-        counts = patch_counts(bank, candidate.template, candidate.point_costs)
-        total = (counts * self.log_ratios[np.abs(turns).argmin()]).sum()
-        return float(total / candidate.point_costs.size)
+    def cost(self, bank: TemplateBank, template: int, point_costs: np.ndarray) -> float:
+        """Eq. 6, averaged over the silhouettes as in eq. 3."""
+        ratios = self.log_ratios[self._nearest_view(bank.headings[template])]
+        return float((patch_counts(bank, template, point_costs) * ratios).sum() / point_costs.size)
+
+    def tables(self, bank: TemplateBank) -> PointTables:
+        """Eq. 6 for the search, on the scale of `as_share`."""
+        rising = np.maximum.accumulate(self.log_ratios, axis=-1).reshape(-1, LEVELS)
+        costs = self.as_share(rising).repeat(TABLE_LEVELS // LEVELS, axis=1)
+        views = self._nearest_view(bank.headings)[:, None, None]
+        return PointTables(costs, views * SIDE * SIDE + _patches(bank.outlines))
+
+    def as_share(self, cost: np.ndarray | float) -> np.ndarray:
+        """From 0 for the lowest ratio to 1 for the highest."""
+        return np.interp(cost, (self.log_ratios.min(), self.log_ratios.max()), (0, 1))
+
+    def _nearest_view(self, headings: np.ndarray) -> np.ndarray:
+        return np.cos(np.radians(np.subtract.outer(headings, self.headings))).argmax(axis=-1)
 
     @classmethod
-    def learn(cls, examples: Sequence[Example]) -> Self:
+    def learn(cls, examples: Sequence[LabelledMatch]) -> Self:
         """The ratios are made to rise with the cost: a better fit never counts against a match."""
         from scipy.optimize import isotonic_regression
 
@@ -83,11 +94,15 @@ class Relevance:
 
 def patch_counts(bank: TemplateBank, template: int, point_costs: np.ndarray) -> np.ndarray:
     """How many of a match's points fall at each level of cost in each patch."""
-    seen = np.isfinite(point_costs)
-    column, row = np.clip((bank.outlines[template][seen] + 0.5) * SIDE, 0, SIDE - 1).astype(int).T
-    level = np.minimum(point_costs[seen] * LEVELS, LEVELS - 1).astype(int)
-    bins = (row * SIDE + column) * LEVELS + level
-    return np.bincount(bins, minlength=SIDE * SIDE * LEVELS).reshape(SHAPE)
+    level = np.minimum(point_costs * LEVELS, LEVELS - 1).astype(int)
+    bins = _patches(bank.outlines[template]) * LEVELS + level
+    return np.bincount(bins.ravel(), minlength=SIDE * SIDE * LEVELS).reshape(SHAPE)
+
+
+def _patches(points: np.ndarray) -> np.ndarray:
+    """Fig. 6a: the patch that each `(..., 2)` point of a template lies in."""
+    cells = np.clip((points + 0.5) * SIDE, 0, SIDE - 1).astype(int)
+    return cells[..., 1] * SIDE + cells[..., 0]
 
 
 @cache

@@ -24,7 +24,10 @@ VIEWS = (0.0, 45.0, 135.0, 180.0, 225.0, 315.0)  # Head on, a stride looks like 
 PIXELS_PER_M, CANVAS_PX = 110, 512
 MIN_STRIDE_M, MIN_STEP_S = 0.25, 0.3
 MAX_TURN_DEG = 25  # Between the pelvis and the line from ankle to ankle. More is a turn.
-SKIRT_EVERY, BACKPACK_EVERY = 7, 9
+SKIRT_EVERY, BACKPACK_EVERY, SKIRT_LENGTHS = 7, 9, (0.8, 1.3)
+MIN_CLOSING_M = 0.1  # Of the ankles, between two strides
+# The hips show a way of travel if they go this far within this long of a key frame.
+TRAVEL_S, WALKING_TRAVEL_M, OTHER_TRAVEL_M = 0.3, 0.15, 0.4
 ORDERED = 64  # This many templates are put in order of how well they stand for the rest.
 
 
@@ -68,7 +71,7 @@ def widest_strides(motion: Motion, options: BankOptions) -> list[int]:
     apart = np.diff(both(motion.joints, "ankle"), axis=1)[:, 0]
     gap = np.hypot(apart[:, 0], apart[:, 2])
     peaks, _ = find_peaks(
-        gap, height=MIN_STRIDE_M, prominence=0.1, distance=max(MIN_STEP_S * motion.fps, 1)
+        gap, height=MIN_STRIDE_M, prominence=MIN_CLOSING_M, distance=max(MIN_STEP_S * motion.fps, 1)
     )
     askew = np.arctan2(-apart[:, 2], apart[:, 0]) - np.radians(heading_of(motion.joints))
     straight = np.abs(np.sin(askew)) < np.sin(np.radians(MAX_TURN_DEG))
@@ -91,7 +94,7 @@ def render_bank(
     outlines, orientations, poses = [], [], []
     for count in range(options.poses):
         motion, key = keys[count % len(keys)]
-        skirt = rng.uniform(0.8, 1.3) if count % SKIRT_EVERY == SKIRT_EVERY - 1 else 0
+        skirt = rng.uniform(*SKIRT_LENGTHS) if count % SKIRT_EVERY == SKIRT_EVERY - 1 else 0
         figure = Figure.random(rng, skirt=skirt, backpack=count % BACKPACK_EVERY == 4)
         frames = key + np.rint(offsets_s * motion.fps).astype(int)
         facing = _facing(motion, key, walking)
@@ -115,10 +118,10 @@ def render_bank(
 
 def _facing(motion: Motion, key: int, walking: bool) -> float:
     """The way of travel if there is any, since the pelvis swings; else where the pelvis faces."""
-    reach = round(0.3 * motion.fps)
+    reach = round(TRAVEL_S * motion.fps)
     around = motion.joints[max(key - reach, 0) : key + reach + 1]
     x, _, z = middle(around[-1], "hip") - middle(around[0], "hip")
-    if np.hypot(x, z) > (0.15 if walking else 0.4):
+    if np.hypot(x, z) > (WALKING_TRAVEL_M if walking else OTHER_TRAVEL_M):
         return float(np.degrees(np.arctan2(-z, x)))
     return float(heading_of(around.mean(axis=0)))
 

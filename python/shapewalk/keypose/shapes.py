@@ -11,6 +11,7 @@ from shapewalk.arguments import MAX_SIDE_PX, check_size, finite
 from shapewalk.errors import InputError
 from shapewalk.kernels.outlines import OUTLINE_BLUR_PX, Silhouette, silhouette_from_mask
 
+UNCHANGED_FACTOR, KEPT_AREA = 0.7, 0.8  # A shape is redrawn below this size, if this share stays.
 MIN_SPAN_PX = 4  # Anything smaller matches every corner.
 MAX_PERIMETER_PX = 64 * MAX_SIDE_PX
 
@@ -35,11 +36,17 @@ class Outline:
 
     def seen_at(self, factor: float) -> "Outline":
         """Without the teeth and pinholes that vanish when the shape is this much smaller."""
-        if self.mask is None or factor > 0.7 or factor * min(self.mask.shape) < MIN_SPAN_PX:
+        if (
+            self.mask is None
+            or factor > UNCHANGED_FACTOR
+            or factor * min(self.mask.shape) < MIN_SPAN_PX
+        ):
             return self
         grey = self.mask * np.uint8(255)
         small = cv2.resize(grey, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA) > 127
-        if small.sum() < 0.8 * factor**2 * self.mask.sum():  # Thin strokes, which are the shape.
+        if (
+            small.sum() < KEPT_AREA * factor**2 * self.mask.sum()
+        ):  # Thin strokes, which are the shape.
             return self
         outline = _of_mask(small)
         return Outline((outline.points + 0.5) / factor - 0.5, outline.orientations, self.anchor)

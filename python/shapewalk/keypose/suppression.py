@@ -1,7 +1,7 @@
 """One detection for each person and moment: eq. 5 of Dimitrijevic, Lepetit and Fua (2006)."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -17,14 +17,13 @@ SAME_PLACE = (0.35, 0.5)  # Eq. 5's area, in heights: across, as far as a walker
 
 @dataclass(frozen=True, kw_only=True)
 class Detection:
-    """A match in a clip, with its box as displayed. Without a `heading`, it has its template's."""
+    """A match in a clip, with its box as displayed."""
 
     frame: int
     time: float
     box: Box
     cost: float
     template: int
-    heading: float | None = None
 
     @classmethod
     def of(cls, candidate: Candidate, frame: Frame) -> Self:
@@ -56,9 +55,7 @@ def best_in_each_place(candidates: Iterable[Candidate], frame: Frame) -> list[De
     return [Detection.of(candidate, frame) for candidate in kept]
 
 
-def suppress(
-    detections: Iterable[Detection], same: Callable[[Box, Box], bool] = same_place
-) -> list[list[Detection]]:
+def suppress(detections: Iterable[Detection]) -> list[list[Detection]]:
     """From the best down, each that has no better one kept nearby, followed by those near it."""
     ordered = sorted(detections, key=lambda detection: detection.time)
     times = [detection.time for detection in ordered]
@@ -69,7 +66,7 @@ def suppress(
             continue
         first = bisect_right(times, times[best] - SAME_MOMENT_S)
         during = range(first, bisect_left(times, times[best] + SAME_MOMENT_S))
-        near = [n for n in during if same(ordered[n].box, ordered[best].box)]
+        near = [n for n in during if same_place(ordered[n].box, ordered[best].box)]
         beaten.update(near)
         kept.append([ordered[n] for n in (best, *near)])
     return sorted(kept, key=lambda group: group[0].time)

@@ -24,7 +24,7 @@ class TemplateBank:
     """Each template is an odd number of silhouettes, `gap_s` apart, about the key pose.
 
     Lengths are in heights of the middle silhouette, from the centre of its box. The templates are
-    in order of how well they stand for the rest, so that the first few make a small bank.
+    in order of how well they stand for the rest, so that the first few lead the search's groups.
     """
 
     outlines: np.ndarray  # (templates, silhouettes, POINTS, 2)

@@ -19,6 +19,7 @@ STEP_PX = 2.5  # How far a shape's tip moves, on that copy, from one angle or sc
 SUPPRESS_SHARE = 0.2  # Of a shape's box: a better match this near is taken for the same one.
 RUN_GAP_DEG, RUN_GAP_SCALE = 20, 1.26  # Listed values this close stand for all between them.
 OFF_PICTURE_COST = 0.5  # Between a match's and clutter's, so that it decides nothing.
+USUAL_RADIUS_PX = 1.5 * RADIUS_PX  # Midway through a level's range
 MAX_VARIANTS = 100_000
 ANGLE_LIMITS, SCALE_LIMITS = (-720.0, 720.0), (0.01, 100.0)
 
@@ -47,7 +48,7 @@ def variants_by_level(
 ) -> dict[int, Variants]:
     """Each outline, in steps along those runs that suit its size."""
     turns_of: dict[int, dict[int, np.ndarray]] = defaultdict(dict)
-    sizes, room = np.exp(_spaced(scales, STEP_PX / (1.5 * RADIUS_PX))), MAX_VARIANTS
+    sizes, room = np.exp(_spaced(scales, STEP_PX / USUAL_RADIUS_PX)), MAX_VARIANTS
     for index, outline in enumerate(outlines):
         radii = np.abs(as_complex(outline.points - outline.centre)).max() * sizes
         levels = np.log2(radii / RADIUS_PX).clip(0).astype(int)

@@ -16,8 +16,11 @@ PALETTE_EXAMPLES, PALETTE_ROUNDS = 1500, 5
 SKIN_LEVELS, MAX_COMPONENTS = 32, 256  # The levels are those of each channel in the look-up table.
 BANDS, COLOUR_LEVELS = 8, 12  # Clothes change with height, so each band has its own histograms.
 PSEUDO_SHARE = 1e-3  # Of a histogram, for each colour: an unseen one is no proof.
+BAND_SHARING, COLOUR_SHARING = 0.4, 0.15  # Of a count, that goes to each neighbour
 SURROUND = 0.3  # In heights, on each side of a box: where the background's colours are learned
 MIDDLE_LOG_ODDS = (0, 0.3), (2, -3)  # Heights from a box's middle, and a first guess there
+OUTSIDE_LOG_ODDS, PROJECTION_ROUNDS = -8, 3
+PROJECTION_BLUR, LEAST_BLUR_PX = 1 / 150, 0.5  # In heights, and in pixels
 LEAST_COLOUR_LOG_ODDS = 0.75  # A colour that tells nothing is background, as most of a box is.
 
 
@@ -101,9 +104,11 @@ def colour_log_odds(image: np.ndarray, inside: np.ndarray) -> np.ndarray:
     for weights in (inside, 1 - inside):
         counts = np.bincount(cells.ravel(), weights.ravel(), BANDS * COLOUR_LEVELS**3)
         table = counts.reshape(BANDS, *[COLOUR_LEVELS] * 3)
-        for axis in range(4):  # Neighbouring bands and colours share counts.
+        for axis in range(4):
             near = np.abs(np.subtract.outer(*[np.arange(table.shape[axis])] * 2))
-            spread = np.select([near == 0, near == 1], [1, 0.15 if axis else 0.4])
+            spread = np.select(
+                [near == 0, near == 1], [1, COLOUR_SHARING if axis else BAND_SHARING]
+            )
             table = np.moveaxis(np.tensordot(spread, table, (1, axis)), 0, axis)
         shares = table / (table.sum(axis=(1, 2, 3), keepdims=True) + 1)
         logs.append(np.log(shares + PSEUDO_SHARE).ravel())
@@ -120,11 +125,11 @@ def back_projected_mask(image: np.ndarray, box: Box) -> np.ndarray:
     piece = image[window]
     off_middle = np.abs(np.arange(piece.shape[1]) + left - (x + width / 2))
     in_box = off_middle <= width / 2
-    belief = np.where(in_box, np.interp(off_middle / height, *MIDDLE_LOG_ODDS), -8)
+    belief = np.where(in_box, np.interp(off_middle / height, *MIDDLE_LOG_ODDS), OUTSIDE_LOG_ODDS)
     log_odds = np.broadcast_to(belief, piece.shape[:2])
-    for _ in range(3):
+    for _ in range(PROJECTION_ROUNDS):
         colours = colour_log_odds(piece, 0.5 + 0.5 * np.tanh(log_odds / 2))
-        colours = cv2.GaussianBlur(colours, (0, 0), max(height / 150, 0.5))
+        colours = cv2.GaussianBlur(colours, (0, 0), max(PROJECTION_BLUR * height, LEAST_BLUR_PX))
         log_odds = np.minimum(belief / 2, 0) + 2 * (colours - LEAST_COLOUR_LOG_ODDS)
     mask = np.zeros(image.shape[:2], np.uint8)
     mask[window] = 255 * ((log_odds > 0) & in_box)

@@ -12,6 +12,8 @@ from shapewalk.scene.camera import STILL, WORKING_PIXELS, halved, rescaled
 MIN_CHANGE = 6
 SLIP_SHARE = 0.2  # Of the contrast in a pixel's 3 × 3 block: what a slight slip changes.
 MOVING_CONTRAST = 15.0  # Motion weeds out the texture, so fainter edges than usual can count.
+GRAIN_FACTOR = 1.5  # Of the median change, which is added to that
+CROWDED = 70  # The mean of a block of 0 and 255 passes this with three in nine.
 _BLOCK = np.ones((3, 3), np.uint8)
 
 
@@ -39,9 +41,9 @@ def motion_mask(image: np.ndarray, before: Neighbour, after: Neighbour) -> tuple
     contrast = cv2.morphologyEx(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), cv2.MORPH_GRADIENT, _BLOCK)
     # A change of exposure, or grain, raises the bar everywhere.
     usual = float(np.median(changes[::8, ::8]))
-    floor = cv2.convertScaleAbs(contrast, alpha=SLIP_SHARE, beta=MIN_CHANGE + 1.5 * usual)
+    floor = cv2.convertScaleAbs(contrast, alpha=SLIP_SHARE, beta=MIN_CHANGE + GRAIN_FACTOR * usual)
     changed = cv2.compare(changes, floor, cv2.CMP_GT)
-    crowded = cv2.compare(cv2.blur(changed, (3, 3)), 70, cv2.CMP_GT)  # Three in nine, at least
+    crowded = cv2.compare(cv2.blur(changed, (3, 3)), CROWDED, cv2.CMP_GT)
     return changed & crowded, factor
 
 

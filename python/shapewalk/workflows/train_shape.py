@@ -9,12 +9,6 @@ from typing import Any
 import cv2
 import numpy as np
 
-from shapewalk.body.anatomy import OTHER_HALF, PARTS
-from shapewalk.body.camera import Pinhole
-from shapewalk.body.figure import Figure
-from shapewalk.body.motion import centred, heading_of, turned
-from shapewalk.body.render import render
-from shapewalk.body.walker import Walker
 from shapewalk.contour.inference import Problem, Sighting
 from shapewalk.contour.mesh import Mesh
 from shapewalk.contour.options import FitOptions
@@ -23,19 +17,17 @@ from shapewalk.contour.subtraction import SMALLEST_PX
 from shapewalk.contour.walker_mesh import LEG_PARTS, LEGS, is_walker, walker_mesh
 from shapewalk.errors import InputError
 from shapewalk.io.images import is_image, read_image, read_mask
-from shapewalk.io.mocap import read_motion
-from shapewalk.network.layout import CROP_SIZE, PERSON_PX
-from shapewalk.network.part_maps import PartMaps
 from shapewalk.scene.background import blobs
 from shapewalk.scene.frames import Frame
+from shapewalk.workflows.labelled_figures import rendered_figures, scene_figures
+from shapewalk.workflows.scenes import read_scenes
 
 Watcher = Callable[[Iterator[Any], int, str], Iterable[Any]]
 
 ROUNDS = 2  # The first fits with the uniform prior, and each later one with the last one's.
 LEAST_EXAMPLES = 5
 GREEN_EXCESS = 30  # Grey levels of green over red and blue that mark a green screen
-VIEW_SD_DEG = 7  # Of rendered figures from a true side view
-SURE = 8.0  # The log odds that stand for a known label
+GREEN_SHARE = 0.5  # Of a picture that is one
 
 _SILHOUETTE = FitOptions(image_cues=["foreground"], particles=3000, moves=1, refine=False)
 _LABELLED = FitOptions(particles=600, moves=2, refine=False)
@@ -54,16 +46,15 @@ def train_shape(
 ) -> tuple[ShapeModel, int]:
     """A model, and the number of shapes that it was learned from.
 
-    `folders` hold silhouettes or green-screen frames, of which one in `every` is used. `rendered`
-    figures of random builds and clothes are added, walking as the project's own walker does, or as
-    in the BVH files `captures`. Their parts and joints are known, so they also show the arm.
+    `folders` hold silhouettes, green-screen frames or labelled side views, of which one frame in
+    `every` is used. `rendered` figures of random builds and clothes are added, walking as the
+    project's own walker does, or as in the BVH files `captures`. Known parts also show the arm.
     """
     mesh = mesh or walker_mesh()
     if rendered and not is_walker(mesh):
         raise InputError("Rendered figures are people, and this mesh is not a walker's.")
-    paths = [path for folder in folders for path in _pictures_under(Path(folder))[::every]]
-    examples = [(sighting, _SILHOUETTE) for path in paths for sighting in _silhouette(path)]
-    figures = _figures(rendered, captures, np.random.default_rng(seed))
+    examples = [each for folder in folders for each in _examples_in(Path(folder), mesh, every)]
+    figures = rendered_figures(rendered, captures, np.random.default_rng(seed))
     examples += [(sighting, _LABELLED) for sighting in figures]
     if len(examples) < LEAST_EXAMPLES:
         raise InputError(
@@ -94,7 +85,15 @@ def _mean_shape(problem: Problem, model: ShapeModel) -> np.ndarray:
     return shape
 
 
-def _pictures_under(folder: Path) -> list[Path]:
+def _examples_in(folder: Path, mesh: Mesh, every: int) -> list[tuple[Sighting, FitOptions]]:
+    if is_walker(mesh) and any(folder.rglob("scene.json")):
+        scenes = read_scenes(folder)
+        return [(each, _LABELLED) for scene in scenes for each in scene_figures(scene, every)]
+    paths = pictures_under(folder)[::every]
+    return [(sighting, _SILHOUETTE) for path in paths for sighting in _silhouette(path)]
+
+
+def pictures_under(folder: Path) -> list[Path]:
     paths = sorted(p for p in folder.rglob("*") if is_image(p) and not p.name.startswith("."))
     if not paths:
         raise InputError(f"There is no picture in {folder}.")
@@ -105,61 +104,10 @@ def _silhouette(path: Path) -> list[Sighting]:
     """The largest shape in a mask or before a green screen, unless the picture's side cuts it."""
     blue, green, red = cv2.split(read_image(path))
     screen = cv2.subtract(green, cv2.max(blue, red)) > GREEN_EXCESS
-    inside = ~screen if screen.mean() > 0.5 else read_mask(path)
+    inside = ~screen if screen.mean() > GREEN_SHARE else read_mask(path)
     for (x, y, width, height), own in blobs(inside * np.uint8(255), least_height=SMALLEST_PX):
         if min(x, y) <= 0 or x + width >= own.shape[1] or y + height >= own.shape[0]:
             break
         piece = own[int(y) : int(y + height), int(x) : int(x + width)].copy()
         return [Sighting(frame=Frame(0, 0, piece), box=(0, 0, width, height), mask=piece)]
     return []
-
-
-def _figures(
-    count: int, captures: Sequence[str | os.PathLike[str]], rng: np.random.Generator
-) -> Iterator[Sighting]:
-    files = [f for path in map(Path, captures) for f in (sorted(path.glob("*.bvh")) or [path])]
-    motions = [read_motion(file).joints for file in files]
-    for _ in range(count):
-        if motions and rng.random() < 0.6:
-            pose = rng.choice(motions[rng.integers(len(motions))])
-        else:
-            pose = Walker.random(rng).joints(rng.uniform(0, 4))[0]
-        yield _labelled(turned(centred(pose), rng.normal(0, VIEW_SD_DEG) - heading_of(pose)), rng)
-
-
-def _labelled(pose: np.ndarray, rng: np.random.Generator) -> Sighting:
-    """A figure that faces right, as a faultless network would read it."""
-    height_m = pose[:, 1].max() + 0.11
-    centre = (CROP_SIZE[0] / 2, CROP_SIZE[1] / 2)
-    camera = Pinhole(
-        centre=centre,
-        pixels_per_m=PERSON_PX / height_m,
-        distance_m=rng.uniform(4, 10),
-        aim_m=height_m / 2,
-    )
-    figure = Figure.random(rng, skirt=rng.uniform(0.4, 1) * (rng.random() < 0.08))
-    drawn = render(figure, pose, camera, CROP_SIZE)
-    coverage, labels = np.zeros((2, *CROP_SIZE[::-1]), np.float32)
-    coverage[drawn.window], labels[drawn.window] = drawn.coverage, drawn.labels
-    shows = (labels[..., None] == 1 + np.arange(len(PARTS))).astype(np.float32)
-    shares = shows.reshape(CROP_SIZE[1] // 2, 2, -1, 2, len(PARTS)).mean(axis=(1, 3))
-    joints = camera.project(pose)[OTHER_HALF, :2]  # Its right side is the near one.
-    mask = (255 * coverage).astype(np.uint8)
-    maps = PartMaps(
-        origin=np.zeros(2),
-        step=1,
-        foreground=SURE * (2 * coverage - 1),
-        parts=np.log(shares + np.exp(-SURE, dtype=np.float32)),
-        joints=joints,
-        joint_sd=np.zeros_like(joints),
-        seen=np.ones(len(joints)),
-        depths=np.zeros(len(joints)),
-        depth_sd=np.ones(len(joints)),
-        contacts=np.zeros(2),
-        box=cv2.boundingRect(mask),
-        person=SURE,
-        near_leg=SURE,
-        heading=0,
-        facing=SURE,
-    )
-    return Sighting(frame=Frame(0, 0, mask), box=maps.box, mask=mask, maps=maps)

@@ -19,7 +19,7 @@ def train_templates(
     For another action, `key_frames` names one frame of each file, or any number of a single file,
     counted from 0 as in the file.
     """
-    paths = [path for capture in captures for path in _files_in(capture)]
+    paths = capture_files(captures)
     if key_frames:
         paths *= len(key_frames) if len(paths) == 1 else 1
         if len(key_frames) != len(paths):
@@ -29,10 +29,19 @@ def train_templates(
             )
         keys = [_named(*key, options) for key in zip(paths, key_frames, strict=True)]
     else:
-        # One stride of each take in turn, so that a long take does not crowd out the others.
-        turns = zip_longest(*(_strides(path, options) for path in paths))
-        keys = [key for turn in turns for key in turn if key]
+        keys = stride_frames(paths, options)
     return render_bank(keys, options, walking=not key_frames)
+
+
+def capture_files(captures: Sequence[Path]) -> list[Path]:
+    """These files, and the BVH files in these folders."""
+    return [path for capture in captures for path in _files_in(capture)]
+
+
+def stride_frames(paths: Sequence[Path], options: BankOptions) -> list[tuple[Motion, int]]:
+    """One widest stride of each take in turn, so that a long take does not crowd out the others."""
+    turns = zip_longest(*(_strides(path, options) for path in paths))
+    return [key for turn in turns for key in turn if key]
 
 
 def _files_in(capture: Path) -> list[Path]:

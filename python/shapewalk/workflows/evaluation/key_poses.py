@@ -15,8 +15,10 @@ from shapewalk.errors import InputError
 from shapewalk.io.tables import new_table
 from shapewalk.keypose.octave import Candidate
 from shapewalk.keypose.options import preset_options
-from shapewalk.keypose.sequences import SequenceSearch
+from shapewalk.keypose.relevance import Relevance
+from shapewalk.keypose.sequences import SequenceSearch, rescored
 from shapewalk.keypose.suppression import Detection, best_in_each_place, suppress
+from shapewalk.keypose.templates import TemplateBank
 from shapewalk.workflows.evaluation.true_key_poses import Verdict, findable, judge, labelled
 from shapewalk.workflows.rendered_scenes import Actor, RenderedScene
 from shapewalk.workflows.scenes import Scene, read_scenes
@@ -38,7 +40,7 @@ Scored = tuple[float, int, tuple[float, float, float, float]]  # Cost, frame and
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class RocCurve:
     """What is kept as the threshold rises through each detection's cost in turn."""
 
     costs: np.ndarray
@@ -78,7 +80,9 @@ def evaluate_key_poses(
     return "\n".join(lines)
 
 
-def key_pose_curves(scenes: Sequence[Scene], watcher: Callable | None = None) -> dict[str, Curve]:
+def key_pose_curves(
+    scenes: Sequence[Scene], watcher: Callable | None = None
+) -> dict[str, RocCurve]:
     """A curve for the default and for each of `PAPER_VARIANTS`."""
     judged: dict[str, list[tuple[float, bool, bool]]] = defaultdict(list)
     shown = watcher(iter(scenes), len(scenes), "Key poses") if watcher else scenes
@@ -94,34 +98,34 @@ def key_pose_curves(scenes: Sequence[Scene], watcher: Callable | None = None) ->
         costs, right, counts = np.reshape(sorted(rows), (-1, 3)).T
         precision = right.cumsum() / np.arange(1, len(rows) + 1)
         false = 100 * (1 - right).cumsum() / frames
-        curves[name] = Curve(costs, counts.cumsum() / max(wanted, 1), precision, false)
+        curves[name] = RocCurve(costs, counts.cumsum() / max(wanted, 1), precision, false)
     return curves
 
 
 def _paper_variants(scene: Scene) -> dict[str, list[Scored]]:
-    """The middle silhouette picks the matches, so one search with five serves every variant."""
-    options = replace(preset_options("published"), silhouettes=5)
-    search = SequenceSearch(scene.video(), options)
-    banks = {count: options.templates.shortened(count) for count in (1, 3, 5)}
-
-    def rescored(candidate: Candidate, count: int, relevant: bool) -> Candidate:
-        assert candidate.point_costs is not None and options.relevance is not None
-        costs = candidate.point_costs[2 - count // 2 : 3 + count // 2]
-        candidate = replace(candidate, point_costs=costs)
-        if relevant:
-            return replace(candidate, cost=options.relevance.cost(banks[count], candidate))
-        return replace(candidate, cost=float(np.nan_to_num(costs, nan=1).mean()))
-
+    """The middle silhouette picks the matches, so a search with five serves fewer as well."""
+    published = replace(preset_options("published"), silhouettes=5)
+    banks = {count: published.templates.shortened(count) for count in (1, 3, 5)}
     found: dict[str, list[Detection]] = {name: [] for name in PAPER_VARIANTS}
-    for run in search.runs():
-        candidates = search.candidates(run, itemised=True)
-        for name, variant in PAPER_VARIANTS.items():
-            scored = (rescored(candidate, *variant) for candidate in candidates)
-            found[name] += best_in_each_place(scored, run[2].frame)
+    for relevance in published.relevance, None:
+        search = SequenceSearch(replace(published, relevance=relevance))
+        for run in search.runs(scene.video()):
+            candidates = search.candidates(run)
+            for name, (count, relevant) in PAPER_VARIANTS.items():
+                if relevant == (relevance is not None):
+                    scored = (_shortened(each, banks[count], relevance) for each in candidates)
+                    found[name] += best_in_each_place(scored, run[2].frame)
     return {
         name: [(best.cost, best.frame, best.box) for best, *_ in suppress(detections)]
         for name, detections in found.items()
     }
+
+
+def _shortened(candidate: Candidate, bank: TemplateBank, relevance: Relevance | None) -> Candidate:
+    assert candidate.point_costs is not None
+    middle, side = len(candidate.point_costs) // 2, bank.silhouettes // 2
+    costs = candidate.point_costs[middle - side : middle + side + 1]
+    return rescored(replace(candidate, point_costs=costs), bank, relevance)
 
 
 def _judged(scene: Scene, detections: Iterable[Scored]) -> list[tuple[float, bool, bool]]:
@@ -155,7 +159,7 @@ def _raised_scenes(folder: Path) -> list[Scene]:
     return read_scenes(folder)
 
 
-def _write_table(curves: Mapping[str, Mapping[str, Curve]], path: Path) -> None:
+def _write_table(curves: Mapping[str, Mapping[str, RocCurve]], path: Path) -> None:
     columns = "scenes", "method", "cost", "recall", "precision", "false_per_100_frames"
     with new_table(path, columns) as table:
         table.write(
@@ -166,7 +170,7 @@ def _write_table(curves: Mapping[str, Mapping[str, Curve]], path: Path) -> None:
         )
 
 
-def _draw(curves: Mapping[str, Mapping[str, Curve]], path: Path) -> None:
+def _draw(curves: Mapping[str, Mapping[str, RocCurve]], path: Path) -> None:
     from matplotlib.figure import Figure as Chart
 
     chart = Chart(figsize=(11, 4.5 * len(curves)), layout="constrained")

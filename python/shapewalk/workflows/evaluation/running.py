@@ -28,7 +28,9 @@ def evaluate(
             "masks or parts, and a fixed camera; key poses need keyposes.csv."
         )
     tables = []
-    with OutputFolder(job.out, [TABLE, CURVES_TABLE, CURVES_PICTURE]) as output:
+    with OutputFolder(
+        job.out, [TABLE, CURVES_TABLE, CURVES_PICTURE], command="evaluate", overwrite=job.overwrite
+    ) as output:
         staging, watcher = output.staging, job.watcher
         if outlined:
             tables.append(

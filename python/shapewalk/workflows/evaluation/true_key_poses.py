@@ -8,7 +8,7 @@ from shapewalk.scene.boxes import overlap
 from shapewalk.workflows.scenes import Scene
 
 TOLERANCE_S = 0.1
-MIN_OVERLAP = 0.5
+MIN_OVERLAP, TOUCHING = 0.5, 0.1  # Of boxes
 IN_VIEW_S = 0.15  # A key pose counts if its person is fully seen for this long either way.
 
 
@@ -43,7 +43,11 @@ def judge(scene: Scene, frame: int, box: Box, tolerance_s: float = TOLERANCE_S) 
     unknown = (
         frame in scene.about.get("unscored_frames", ())
         or (margin is not None and not margin < box[0] + box[2] / 2 < scene.about["width"] - margin)
-        or (person is not None and overlaps[person] > 0.1 and not _in_view(scene, frame, person))
+        or (
+            person is not None
+            and overlaps[person] > TOUCHING
+            and not _in_view(scene, frame, person)
+        )
     )
     return Verdict.UNKNOWN if unknown else Verdict.WRONG
 

@@ -23,8 +23,8 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
-      - run: python -m pip install "cibuildwheel>=3.1"
+          python-version-file: .python-version
+      - run: python -m pip install "cibuildwheel>=4.4"
       - run: python -m cibuildwheel --config-file cibuildwheel.toml --output-dir wheelhouse
       - uses: actions/upload-artifact@v4
         with:

@@ -1,14 +1,12 @@
 """Checks that turn what a caller passes into what the core needs."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from shapewalk.errors import InputError
 
-Box: TypeAlias = tuple[float, float, float, float]  # x, y, width, height
-Seed: TypeAlias = int | np.random.Generator | None
+type Box = tuple[float, float, float, float]  # x, y, width, height
+type Seed = int | np.random.Generator | None
 
 MAX_SIDE_PX = 16384  # Twice the width of 8K video.
 MAX_PIXELS = 2**27  # Above a 108-megapixel phone photograph.

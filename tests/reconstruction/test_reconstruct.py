@@ -44,7 +44,7 @@ def test_sides_that_the_tracker_exchanged_are_mended(heading, start, end):
     _, paths = by_phone(WALKER, heading, seconds=4)
     wrong = (start <= paths.times) & (paths.times < end)
     paths.positions[wrong] = paths.positions[wrong][:, OTHER_HALF]
-    assert np.mean(reconstruct(paths).motion().exchanged.T == wrong) > 0.95
+    assert np.mean(wrong == reconstruct(paths).motion().exchanged.T) > 0.95
     named = replace(paths, side_confidence=np.ones(len(wrong)))
     assert not reconstruct(named).motion().exchanged.any()
 

@@ -20,10 +20,14 @@ from shapewalk.workflows.track_run import track_into
 from stand_ins import quick_task, walkers
 
 
+def local_cluster():
+    settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    return LocalCluster(**settings, scheduler_kwargs={"allowed_failures": 1})
+
+
 @pytest.fixture(scope="module")
 def scheduler():
-    settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(**settings, scheduler_kwargs={"allowed_failures": 1}) as cluster:
+    with local_cluster() as cluster:
         yield cluster.scheduler_address
 
 
@@ -35,7 +39,7 @@ def job(tmp_path, monkeypatch):
 
 @pytest.fixture
 def batch(job, scheduler):
-    def run(*videos, manifest=None, job=job):
+    def run(*videos, manifest=None, job=job, scheduler=scheduler):
         if manifest:
             Path("clips.csv").write_text(manifest)
         outcome = run_batch(
@@ -129,7 +133,9 @@ def test_bad_clips_harm_no_other_and_never_show_old_numbers(batch):
 def test_a_killed_worker_loses_only_the_clip_that_kills_it(batch):
     for name in "abcd":
         clip(f"{name}.mp4")
-    _, rows = batch(manifest="video,fate\na.mp4,unlucky\nb.mp4,fatal\nc.mp4\nd.mp4\n")
+    manifest = "video,fate\na.mp4,unlucky\nb.mp4,fatal\nc.mp4\nd.mp4\n"
+    with local_cluster() as cluster:  # Its own, since it ends with a worker half restarted
+        _, rows = batch(manifest=manifest, scheduler=cluster.scheduler_address)
     assert Path("a.died").exists()
     assert [row["status"] for row in rows] == ["done", "failed", "done", "done"]
     assert "worker died" in rows[1]["problem"]

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import groupby
 from operator import call
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,8 +27,8 @@ from shapewalk.scene.threads import map_in_thread
 from shapewalk.tracking import sightings
 from shapewalk.tracking.fits import fit_sighting
 
-Picture: TypeAlias = np.ndarray | str | os.PathLike[str]
-Masks: TypeAlias = Sequence[Picture] | np.ndarray | str | os.PathLike[str]
+type Picture = np.ndarray | str | os.PathLike[str]
+type Masks = Sequence[Picture] | np.ndarray | str | os.PathLike[str]
 LARGEST_BOX = 4  # Times the image's longer side
 BOTH_HINTS = "A mask is obeyed as the foreground, so give either it or a background, not both."
 

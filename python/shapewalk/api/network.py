@@ -1,12 +1,11 @@
 """The `network=` option."""
 
 import os
-from typing import TypeAlias
 
 from shapewalk.errors import InputError
 from shapewalk.network.inference import PartNetwork, shipped_network
 
-NetworkFile: TypeAlias = str | os.PathLike[str] | None
+type NetworkFile = str | os.PathLike[str] | None
 
 
 def open_network(path: NetworkFile, *, used: bool = True) -> PartNetwork:

@@ -2,12 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import TypeVar, overload
-
-Item = TypeVar("Item")
+from typing import overload
 
 
-class LazySequence(Sequence[Item]):
+class LazySequence[Item](Sequence[Item]):
     @abstractmethod
     def _item(self, index: int) -> Item:
         """`index` may be negative. Past the end, raise `IndexError`."""

@@ -52,7 +52,7 @@ class Walker:
     turn_deg: float = 180.0
 
     @classmethod
-    def kinds(cls) -> dict[str, "Walker"]:
+    def kinds(cls) -> dict[str, Walker]:
         """Normal gait, and those that clinics film, by name."""
         slow = cls(step_length_m=(0.5, 0.5), step_time_s=(0.62, 0.62), stance_share=0.65)
         halting = replace(slow, stance_share=0.72, lean_deg=10, arm_swing_deg=(5, 5))
@@ -78,7 +78,7 @@ class Walker:
         }  # fmt: skip
 
     @classmethod
-    def random(cls, rng: np.random.Generator) -> "Walker":
+    def random(cls, rng: np.random.Generator) -> Walker:
         """Any kind of walker, half of them normal. Starts, stops and turns fall in 0 to 4 s."""
         kinds = list(cls.kinds().values())
         kind = kinds[0 if rng.random() < 0.45 else rng.integers(len(kinds))]

@@ -62,7 +62,7 @@ def fit(
         "network": job.network,
     }
 
-    def stage(clip: "Clip") -> Iterable["Body"]:
+    def stage(clip: Clip) -> Iterable[Body]:
         if is_image(source):
             if job.region:
                 raise InputError(f"--region is for a video, and {source} is an image; use --box.")

@@ -22,7 +22,7 @@ class View:
     front_is_near: bool
 
     @classmethod
-    def of(cls, maps: PartMaps) -> "View":
+    def of(cls, maps: PartMaps) -> View:
         near, far = (maps.joints[VIEW_JOINT_INDEX[f"{depth}_knee"], 0] for depth in ("near", "far"))
         return cls(maps.facing < 0, (near > far) == (maps.facing >= 0))
 

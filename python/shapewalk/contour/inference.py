@@ -44,7 +44,7 @@ class Problem:
     seed: tuple[int, ...]
 
     @classmethod
-    def of(cls, sighting: Sighting, options: FitOptions, seed: tuple[int, ...]) -> "Problem":
+    def of(cls, sighting: Sighting, options: FitOptions, seed: tuple[int, ...]) -> Problem:
         frame, mask, maps = sighting.frame, sighting.mask, sighting.maps
         if maps is None:
             canvas = Canvas.around(sighting.box)

@@ -1,7 +1,6 @@
 """Cues that users add to the sweep."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,8 +18,8 @@ class CompiledCue:
 
 # From `(n, 3, 2)` triangles in the picture, one for each particle, and the name of their part, to
 # `(n,)` log potentials.
-PythonCue: TypeAlias = Callable[[np.ndarray, str], ArrayLike]
-Cue: TypeAlias = PythonCue | CompiledCue
+type PythonCue = Callable[[np.ndarray, str], ArrayLike]
+type Cue = PythonCue | CompiledCue
 
 
 def for_core(cues: Sequence[Cue], part_names: Sequence[str]) -> tuple[object, ...]:

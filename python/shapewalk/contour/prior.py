@@ -60,7 +60,7 @@ class ShapeModel:
             mesh.covers,
         )
 
-    def _growth_steps(self, first_rows: np.ndarray) -> Iterator["_core.contour.Growth"]:
+    def _growth_steps(self, first_rows: np.ndarray) -> Iterator[_core.contour.Growth]:
         mesh = self.mesh
         reference, shear, _ = _reference_growth(mesh)
         for t, (low, high) in enumerate(self.limits):
@@ -77,7 +77,7 @@ class ShapeModel:
                 table=first_rows[t],
             )
 
-    def _clusters(self) -> Iterator["_core.contour.Clusters"]:
+    def _clusters(self) -> Iterator[_core.contour.Clusters]:
         mesh = self.mesh
         _, _, orientation = _reference_growth(mesh)
         for t, (log_lengths, length_sds) in enumerate(self.proportions[:, :2].transpose(0, 2, 1)):

@@ -53,7 +53,7 @@ class AngleRows(LazySequence[Row]):
     faults: np.ndarray
 
     @classmethod
-    def of(cls, track: int | None, fit: Fit, angles: Angles) -> "AngleRows":
+    def of(cls, track: int | None, fit: Fit, angles: Angles) -> AngleRows:
         legs = np.s_[:, :, : len(ANGLES)]
         cells = fit.at_frames(np.stack([angles.degrees[legs], angles.sds[legs]], axis=-1))
         faults = fit.at_frames(angles.faults[legs])

@@ -30,7 +30,7 @@ class Measured:
     noise: np.ndarray  # The deviation that the fit gives each
     shared: np.ndarray | float = 0.0  # The deviation that scale, lens and floor give all alike
 
-    def where(self, wanted: np.ndarray) -> "Measured":
+    def where(self, wanted: np.ndarray) -> Measured:
         return Measured(np.where(wanted, self.values, np.nan), self.noise, self.shared)
 
     def sds(self, name: str) -> np.ndarray:

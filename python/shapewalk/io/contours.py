@@ -35,7 +35,7 @@ class ContourWriter:
             length = self._file.write(_line(body, self._timed))
             self._lines.extend((body.frame, body.track or 0, length))
 
-    def finish(self, path: Path) -> dict[int, "StoredBodies"]:
+    def finish(self, path: Path) -> dict[int, StoredBodies]:
         """Write the lines to `path` in order of frame. Returns each track's; 0 is no track."""
         frames, tracks, lengths = np.reshape(self._lines, (-1, 3)).astype(np.int64).T
         starts, order = np.cumsum(lengths) - lengths, np.lexsort((tracks, frames))
@@ -78,7 +78,7 @@ class LineBodies(LazySequence[Body]):
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise InputError(f"A line of {CONTOURS} is damaged.") from error
 
-    def by_track(self) -> dict[int, "LineBodies"]:
+    def by_track(self) -> dict[int, LineBodies]:
         lines = defaultdict(list)
         for line in self._lines:
             if number := _TRACK.search(line):

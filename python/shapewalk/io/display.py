@@ -81,7 +81,7 @@ def deinterlaced(
         try:
             while True:
                 yield graph.vpull()
-        except (av.BlockingIOError, av.EOFError):
+        except av.BlockingIOError, av.EOFError:
             return
 
     for frame in frames:

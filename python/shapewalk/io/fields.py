@@ -14,7 +14,7 @@ class Kind(NamedTuple):
     words: str
     holds: Callable[[Any], bool]
 
-    def or_null(self) -> "Kind":
+    def or_null(self) -> Kind:
         return Kind(f"{self.words} or null", lambda value: value is None or self.holds(value))
 
 

@@ -34,7 +34,7 @@ class Orientation(NamedTuple):
     flips_x: bool
     flips_y: bool
 
-    def mirrored(self, mirror: bool) -> "Orientation":
+    def mirrored(self, mirror: bool) -> Orientation:
         return self._replace(flips_x=self.flips_x != bool(mirror))
 
     def size_of(self, size: Size) -> Size:

@@ -34,7 +34,7 @@ class Pictures:
         self._read_first()
 
     @classmethod
-    def in_folder(cls, folder: Path) -> "Pictures":
+    def in_folder(cls, folder: Path) -> Pictures:
         """The folder's longest numbered series, which leaves out a stray `background.png`."""
         paths, series = images_in(folder), defaultdict(list)
         for path in paths:

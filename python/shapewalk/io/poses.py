@@ -32,7 +32,7 @@ def _row(pose: KeyPose) -> tuple[Any, ...]:
     return int(pose.frame), *measures, pose.track
 
 
-def write_poses(folder: Path, key_poses: Sequence[KeyPose], tracks: Sequence["Track"] = ()) -> None:
+def write_poses(folder: Path, key_poses: Sequence[KeyPose], tracks: Sequence[Track] = ()) -> None:
     """Write `keyposes.csv`, and the arrays from which `load` rebuilds key poses and tracks."""
     write_key_poses(folder, key_poses)
     unknown = np.full((len(JOINTS), 3), np.nan)
@@ -49,7 +49,7 @@ def write_poses(folder: Path, key_poses: Sequence[KeyPose], tracks: Sequence["Tr
 
 def read_poses(
     folder: Path, bodies_of: Mapping[int, Sequence[Body]], size: tuple[int, int]
-) -> tuple[list[KeyPose], list["Track"]]:
+) -> tuple[list[KeyPose], list[Track]]:
     """The key poses and tracks that `write_poses` stored, given each track's bodies."""
     arrays = read_model(folder / ARRAYS, "results")
     key_poses = _key_poses(arrays)
@@ -78,7 +78,7 @@ def _tracks(
     bodies_of: Mapping[int, Sequence[Body]],
     key_poses: Sequence[KeyPose],
     size: tuple[int, int],
-) -> list["Track"]:
+) -> list[Track]:
     from shapewalk.tracks import Track
 
     poses_of = defaultdict(list)

@@ -8,11 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from shapewalk.errors import InputError
-
-Row = TypeVar("Row")
 
 MAX_TABLE_BYTES = 2**26
 MAX_TITLE_ROWS = 100  # Above the headings
@@ -30,7 +27,7 @@ class TypedTable:
     rows: list[tuple[int, list[str]]]
     delimiter: str
 
-    def parsed(self, parse: Callable[[int, list[str]], Row]) -> list[Row]:
+    def parsed[Row](self, parse: Callable[[int, list[str]], Row]) -> list[Row]:
         """`parse` of each row's line number and cells, one a heading. It may raise ValueError."""
         parsed, width = [], len(self.headings)
         for line, cells in self.rows:

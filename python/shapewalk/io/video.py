@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from numbers import Rational
 from pathlib import Path
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -19,8 +18,7 @@ from shapewalk.io.pictures import Pages, Pictures
 from shapewalk.scene.frames import Frame
 from shapewalk.scene.threads import ahead
 
-Found = TypeVar("Found")
-Watcher: TypeAlias = Callable[[Iterator[Frame], int], Iterable[Frame]]
+type Watcher = Callable[[Iterator[Frame], int], Iterable[Frame]]
 
 NOMINAL_FPS = 25.0  # Paces the background model where no rate is known and none is reported.
 RATE_LIMITS = (0.01, 10_000.0)  # For fps and slowmo: time-lapse to a laboratory's fastest camera.
@@ -66,13 +64,13 @@ class Clip:
         frames = self._frames(max_pixels, (every - 0.5) / self.fps if every > 1 else 0)
         return iter(self.watcher(frames, math.ceil(len(self) / every))) if self.watcher else frames
 
-    def checked(self, results: Found) -> Found:
+    def checked[Found](self, results: Found) -> Found:
         """`results`, or a `CutShortError` that carries them if a pass found the video broken."""
         if self.broken:
             raise CutShortError(str(self.broken), self.broken.time, results)
         return results
 
-    def checked_lazily(self, results: Iterable[Found]) -> Iterator[Found]:
+    def checked_lazily[Found](self, results: Iterable[Found]) -> Iterator[Found]:
         """Each result, and then a `CutShortError` if a pass found the video broken."""
         yield from results
         self.checked(None)
@@ -110,7 +108,7 @@ class Clip:
             self.broken = CutShortError(f"{message} {error.advice}".strip(), time)
 
 
-Video: TypeAlias = str | os.PathLike[str] | Sequence[np.ndarray] | np.ndarray | Clip
+type Video = str | os.PathLike[str] | Sequence[np.ndarray] | np.ndarray | Clip
 
 
 def open_video(

@@ -2,11 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from shapewalk.scene.frames import Frame, FrameSource
-
-Item = TypeVar("Item")
 
 
 def spacing_s(frames: FrameSource, wanted_s: float) -> float:
@@ -20,7 +17,7 @@ def spaced(frames: FrameSource, wanted_s: float, max_pixels: int) -> Iterator[Fr
     return (frame for frame in frames.read(max_pixels=max_pixels, every=every) if not frame.is_tiny)
 
 
-def windows(items: Iterable[Item], length: int) -> Iterator[list[Item]]:
+def windows[Item](items: Iterable[Item], length: int) -> Iterator[list[Item]]:
     """Each run of `length` items in a row."""
     window: deque[Item] = deque(maxlen=length)
     for item in items:

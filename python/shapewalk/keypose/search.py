@@ -87,7 +87,7 @@ class ShapeSet:
             likeness,
         )
 
-    def planes(self, field: Field, shortcuts: Shortcuts = SAFE) -> "_core.chamfer.CostPlanes":
+    def planes(self, field: Field, shortcuts: Shortcuts = SAFE) -> _core.chamfer.CostPlanes:
         """A field as the planes that `search` reads, with the same `shortcuts`."""
         formula = (self.scale, ORIENTATION_WEIGHT, CUTOFF)
         return _core.chamfer.CostPlanes(
@@ -102,7 +102,7 @@ class ShapeSet:
 
     def search(
         self,
-        planes: Sequence["_core.chamfer.CostPlanes"],
+        planes: Sequence[_core.chamfer.CostPlanes],
         region: Region,
         *,
         max_cost: float,

@@ -34,7 +34,7 @@ class Outline:
         chosen = np.arange(count) * len(self.points) // count
         return self.points[chosen], self.orientations[chosen]
 
-    def seen_at(self, factor: float) -> "Outline":
+    def seen_at(self, factor: float) -> Outline:
         """Without the teeth and pinholes that vanish when the shape is this much smaller."""
         if (
             self.mask is None

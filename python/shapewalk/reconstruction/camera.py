@@ -17,7 +17,7 @@ class Camera:
     pans: np.ndarray  # (n, 2) pixels, as in `Observations`
 
     @classmethod
-    def facing(cls, seen: Observations, up: np.ndarray) -> "Camera":
+    def facing(cls, seen: Observations, up: np.ndarray) -> Camera:
         """The camera in whose axes the floor's normal is `up`, on average."""
         x, y, z = up.mean(axis=0)
         constants = np.log(seen.focal_px), np.arctan2(-z, np.hypot(x, y)), np.arctan2(-x, -y)
@@ -27,7 +27,7 @@ class Camera:
     def focal_px(self) -> float:
         return float(np.exp(self.constants[LOG_FOCAL]))
 
-    def changed(self, by: np.ndarray) -> "Camera":
+    def changed(self, by: np.ndarray) -> Camera:
         return Camera(self.constants + by[: len(CONSTANTS)], self.pans)
 
     def axes(self) -> np.ndarray:

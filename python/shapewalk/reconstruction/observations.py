@@ -36,12 +36,12 @@ class Observations(Samples):
     focal_px: float  # The file's or the user's, or else a guess
     focal_known: bool
 
-    def in_a_mirror(self) -> "Observations":
+    def in_a_mirror(self) -> Observations:
         """Seen through a mirror, with the depths as they were before a user exchanged the sides."""
         flipped = {name: getattr(self, name) * (-1, 1) for name in ("points", "pans")}
         return replace(self, **flipped, shakes=self.shakes.conj(), depths=-self.depths)
 
-    def with_exchanged(self, limbs: np.ndarray) -> "Observations":
+    def with_exchanged(self, limbs: np.ndarray) -> Observations:
         """With left and right exchanged where `(n, 2)` says so, for the arms and for the legs."""
         order = np.tile(np.arange(len(OTHER_HALF)), (len(limbs), 1))
         for joints, wrong in zip((ARMS, LEGS), limbs.T, strict=True):

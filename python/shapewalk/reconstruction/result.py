@@ -60,7 +60,7 @@ class Fit:
     to_floor: np.ndarray | None = None  # From pixels: the best map, then others that are plausible
 
     @classmethod
-    def exactly(cls, motion: Motion) -> tuple["Fit", float]:
+    def exactly(cls, motion: Motion) -> tuple[Fit, float]:
         """A motion that needs no fitting, and the standing height of its person."""
         frames, height = np.arange(len(motion.joints)), stature(motion.joints)
         times, joints = frames / motion.fps, motion.joints / height
@@ -95,7 +95,7 @@ class Fit:
         times = [stretch.times for stretch in self.stretches]
         rows = np.split(values, np.cumsum([len(each) for each in times[:-1]], dtype=int))
         frames = np.split(self.times, self.times.searchsorted([each[0] for each in times[1:]]))
-        return np.concatenate([*map(resampled, times, rows, frames)])
+        return np.concatenate([*map(resampled, times, rows, frames, strict=True)])
 
     def motion(self, height: float = 1.0) -> Reconstruction:
         return Reconstruction(

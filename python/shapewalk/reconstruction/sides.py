@@ -23,7 +23,9 @@ def lifted_with_sides(seen: Observations, *, named: bool) -> tuple[Observations,
         evidence = (lifted.exchanged - TRAINED_LOG_ODDS - TRACKER_WEIGHT * tracker) / (
             LOOK_S * RATE
         )
-        wrong = np.column_stack([*map(likeliest, evidence.T, (-lifted.switches.T).clip(0))])
+        wrong = np.column_stack(
+            [*map(likeliest, evidence.T, (-lifted.switches.T).clip(0), strict=True)]
+        )
         if not wrong.any():
             break
         seen, tracker = seen.with_exchanged(wrong), np.where(wrong, -tracker, tracker)

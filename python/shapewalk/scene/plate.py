@@ -20,7 +20,7 @@ class Plate:
     motion: np.ndarray
 
     @classmethod
-    def of(cls, background: np.ndarray) -> "Plate":
+    def of(cls, background: np.ndarray) -> Plate:
         """From a BGR picture of the empty scene."""
         return cls(cv2.cvtColor(background, cv2.COLOR_BGR2BGRA), STILL)
 

@@ -5,15 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import repeat, takewhile
-from typing import TypeVar
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 # Items in flight: enough to ride out a search or a new plate, and a slow key frame.
 BESIDE, AHEAD = 16, 6
 
 
-def map_in_thread(
+def map_in_thread[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], workers: int, depth: int = BESIDE
 ) -> Iterator[Result]:
     """`map`, on this many other threads, while this one makes the items and uses the results.
@@ -36,7 +33,7 @@ def map_in_thread(
         pool.shutdown(cancel_futures=True)
 
 
-def ahead(items: Iterable[Item], wanted: bool = True) -> Iterator[Item]:
+def ahead[Item](items: Iterable[Item], wanted: bool = True) -> Iterator[Item]:
     """The same items, made a little ahead of their use on another thread if that is `wanted`."""
     made = map_in_thread(lambda stream: next(stream, None), repeat(iter(items)), wanted, AHEAD)
     yield from takewhile(lambda item: item is not None, made)

@@ -33,7 +33,7 @@ class Still:
     jpeg_base64: str = ""
 
     @classmethod
-    def around(cls, body: Body) -> "Still":
+    def around(cls, body: Body) -> Still:
         x, y, width, height = body.box
         across, down = max(width * (1 + MARGIN), ASPECT * height), height * (1 + 2 * MARGIN)
         return cls(body, (x + (width - across - 1) / 2, y + (height - down - 1) / 2, across, down))
@@ -132,7 +132,7 @@ class Filmstrips:
                 saved[int(kept["frame"])].append(
                     (windows[0], windows[1], picture, kept["as_subject"])
                 )
-        except (KeyError, OSError, OverflowError, RecursionError, TypeError, ValueError):
+        except KeyError, OSError, OverflowError, RecursionError, TypeError, ValueError:
             return  # The outlines will do.
         for track in (track for track in self._tracks if track.number in self.stills):
             is_passer_by, found = self._subject not in (None, track.number), []

@@ -28,7 +28,7 @@ def write_tables(folder: Path, measurement: Measurement) -> None:
 
 
 def write_page(
-    folder: Path, measurement: Measurement, filmstrips: "Filmstrips", run: Mapping[str, Any]
+    folder: Path, measurement: Measurement, filmstrips: Filmstrips, run: Mapping[str, Any]
 ) -> None:
     """The report. `run` is what `run.json` will hold."""
     from shapewalk.view.report import write_report  # Its libraries are slow to load.

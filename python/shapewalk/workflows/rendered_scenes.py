@@ -58,7 +58,7 @@ class Actor:
         x, _, z = middle(poses[len(poses) // 2], "hip")
         return poses + np.array([self.place[0] - x, 0, self.place[1] - z])
 
-    def with_carer(self, figure: Figure, behind_m: float = 0.55) -> list["Actor"]:
+    def with_carer(self, figure: Figure, behind_m: float = 0.55) -> list[Actor]:
         """This actor, and another who walks in step just behind and beyond them."""
         x, _, z = turned(np.array([-behind_m, 0, 0]), self.heading)
         return [

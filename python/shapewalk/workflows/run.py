@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from shapewalk.errors import CutShortError
 from shapewalk.io.contours import CONTOURS, ContourWriter, read_contours
@@ -20,7 +20,6 @@ from shapewalk.scene.threads import ahead
 from shapewalk.view.overlay import overlay_frames
 from shapewalk.workflows.job import SIDEWAYS_ADVICE, Job, Outcome, counted
 
-Found = TypeVar("Found")
 OVERLAY_PIXELS = 1280 * 720  # Larger frames would only be slower to write and to play.
 
 
@@ -78,7 +77,7 @@ class Run:
     def staging(self) -> Path:
         return self.output.staging
 
-    def until_broken(self, stage: Callable[[Clip], Iterable[Found]]) -> Iterator[Found]:
+    def until_broken[Found](self, stage: Callable[[Clip], Iterable[Found]]) -> Iterator[Found]:
         """All that a stage finds, also in a video that is cut short."""
         try:
             yield from stage(self.clip)

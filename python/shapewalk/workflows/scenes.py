@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -39,7 +39,6 @@ FIELDS = {
         lambda box: type(box) is list and len(box) == 4 and all(map(NUMBER.holds, box)),
     ),
 }
-Row = TypeVar("Row")
 
 
 @dataclass(frozen=True)
@@ -135,7 +134,7 @@ class Scene:
         parts = self.parts(frame)
         return None if parts is None else (parts > 0).astype(np.uint8)
 
-    def _rows(self, name: str, columns: str, make: Callable[..., Row]) -> list[Row]:
+    def _rows[Row](self, name: str, columns: str, make: Callable[..., Row]) -> list[Row]:
         """`make` of each row's cells under these headings, which spaces part."""
         names = columns.split()
         table = read_typed_table(self.folder / name, "frame", _column_of)

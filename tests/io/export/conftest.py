@@ -1,3 +1,6 @@
+import json
+import os
+import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -56,3 +59,18 @@ def exported(results, tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture
+def read_by(tmp_path):
+    """Runs code in the environment that `.ci/readers` makes, and gives the `found` that it sets."""
+    if not (python := os.environ.get("READERS_PYTHON")):
+        pytest.skip("needs READERS_PYTHON")
+
+    def run(code, path=""):
+        script = f"path = {str(path)!r}\n{code}\nimport json\nprint('\\n', json.dumps(found))"
+        done = subprocess.run([python, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout.splitlines()[-1])
+
+    return run

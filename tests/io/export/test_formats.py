@@ -77,14 +77,21 @@ def test_motmetrics_reads_the_boxes(exported, results):
     assert box == pytest.approx(results.tracks[1].bodies[0].box, abs=0.01)
 
 
+MOVEMENT = """
+from movement.io.load_poses import from_dlc_file
+poses = from_dlc_file(path)
+found = poses.position.to_numpy().tolist(), poses.confidence.to_numpy().tolist()
+"""
+
+
 @pytest.mark.parametrize(("track", "people"), [(None, 2), (1, 1)])
-def test_movement_reads_the_joints(exported, results, track, people):
-    reader = pytest.importorskip("movement.io.load_poses")
-    poses = reader.from_dlc_file(exported("deeplabcut", "walk.csv", track=track))
-    assert poses.position.shape == (60, 2, 18, people)
+def test_movement_reads_the_joints(exported, read_by, results, track, people):
+    path = exported("deeplabcut", "walk.csv", track=track)
+    positions, confidence = map(np.array, read_by(MOVEMENT, path))
+    assert positions.shape == (60, 2, 18, people)
     wrist = results.tracks[0].paths.positions[:, 4]
-    assert poses.position.to_numpy()[:, :, 4, 0] == pytest.approx(wrist, abs=1e-3, nan_ok=True)
-    assert poses.confidence.to_numpy()[[0, 30], 4, 0] == pytest.approx([1, 0], abs=0.01)
+    assert positions[:, :, 4, 0] == pytest.approx(wrist, abs=1e-3, nan_ok=True)
+    assert confidence[[0, 30], 4, 0] == pytest.approx([1, 0], abs=0.01)
 
 
 def test_openpose_has_body_25_order_and_zeros_for_the_unseen(exported, results):

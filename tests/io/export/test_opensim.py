@@ -96,29 +96,36 @@ def test_a_mot_with_no_leg_angle_is_refused_with_the_reason(results, tmp_path):
     assert not any(tmp_path.iterdir())
 
 
-def test_opensim_reads_the_markers(exported):
-    opensim = pytest.importorskip("opensim")
+MARKERS = """
+import opensim
+table, older = opensim.TimeSeriesTableVec3(path), opensim.MarkerData(path)  # The scale tool's
+times, wrist = table.getIndependentColumn(), table.getDependentColumn("LWrist")
+wrist = [wrist[row].to_numpy().tolist() for row in range(len(times))]
+found = table.getColumnLabels(), times, wrist, (older.getNumFrames(), older.getNumMarkers())
+"""
+ANGLES = """
+import opensim
+table, names = opensim.TimeSeriesTable(path), ("knee_angle_l", "pelvis_tilt")
+found = [table.getDependentColumn(name).to_numpy().tolist() for name in names]
+found.append(opensim.Storage(path).isInDegrees())
+"""
+
+
+def test_opensim_reads_the_markers(exported, read_by):
     path = exported("trc", "walk.trc", track=1)
-    table = opensim.TimeSeriesTableVec3(str(path))
     _, times, markers = read_trc(path)
-    assert table.getColumnLabels() == tuple(markers)
-    assert table.getIndependentColumn() == pytest.approx(times)
-    wrist = table.getDependentColumn("LWrist")
-    read = np.array([wrist[row].to_numpy() for row in range(len(times))])
-    assert read == pytest.approx(markers["LWrist"], nan_ok=True)
-    older = opensim.MarkerData(str(path))  # The scale tool's reader
-    assert (older.getNumFrames(), older.getNumMarkers()) == (60, 21)
+    names, read_times, wrist, size = read_by(MARKERS, path)
+    assert names == [*markers]
+    assert read_times == pytest.approx(times)
+    assert np.array(wrist) == pytest.approx(markers["LWrist"], nan_ok=True)
+    assert size == [60, 21]
 
 
 @pytest.mark.parametrize(("gait2392", "sign"), [(False, 1), (True, -1)])
-def test_opensim_reads_the_angles(captured, tmp_path, gait2392, sign):
-    opensim = pytest.importorskip("opensim")
+def test_opensim_reads_the_angles(captured, read_by, tmp_path, gait2392, sign):
     results = captured(Walker())
-    (path,) = export(results, "mot", tmp_path, gait2392=gait2392)
-    table = opensim.TimeSeriesTable(str(path))
+    knee, tilt, in_degrees = read_by(ANGLES, *export(results, "mot", tmp_path, gait2392=gait2392))
     knees = [row["knee"] for row in results.gait_of(results.tracks[0]).angles[::2]]
-    assert table.getDependentColumn("knee_angle_l").to_numpy() == pytest.approx(
-        sign * np.array(knees), abs=1e-5
-    )
-    assert table.getDependentColumn("pelvis_tilt").to_numpy().mean() == pytest.approx(-3, abs=1)
-    assert opensim.Storage(str(path)).isInDegrees()
+    assert knee == pytest.approx(sign * np.array(knees), abs=1e-5)
+    assert np.mean(tilt) == pytest.approx(-3, abs=1)
+    assert in_degrees

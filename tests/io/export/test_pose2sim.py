@@ -1,15 +1,6 @@
-"""A TRC through Pose2Sim and OpenSim's inverse kinematics must give the angles of the MOT.
-
-Set POSE2SIM_PYTHON to use an environment of its own.
-"""
-
-import os
-import subprocess
-import sys
-from importlib.util import find_spec
+"""A TRC through Pose2Sim and OpenSim's inverse kinematics must give the angles of the MOT."""
 
 import numpy as np
-import pytest
 
 from shapewalk.body.walker import Walker
 from shapewalk.io.export import export
@@ -24,6 +15,7 @@ Pose2Sim.filtering(), Pose2Sim.markerAugmentation(), Pose2Sim.kinematics()
 config["kinematics"].update(use_augmentation=False, use_simple_model=True)
 rtoml.dump(config, pathlib.Path("Config.toml"))
 Pose2Sim.kinematics()
+found = None
 """
 # For each run's file, the offset and the spread of an angle's error. Pose2Sim's model wears its
 # markers off the joints' centres, most at the elbow, and its augmenter bends the legs further.
@@ -35,16 +27,12 @@ def read_mot(path):
     return dict(zip(lines[0].split(), np.loadtxt(lines[1:]).T, strict=True))
 
 
-def test_inverse_kinematics_of_the_trc_gives_the_angles_of_the_mot(captured, tmp_path):
-    python = os.environ.get("POSE2SIM_PYTHON") or (find_spec("Pose2Sim") and sys.executable)
-    if not python:
-        pytest.skip("needs Pose2Sim")
+def test_inverse_kinematics_of_the_trc_gives_the_angles_of_the_mot(captured, read_by, tmp_path):
     walker = Walker(swing_knee_deg=(62, 35), turns_s=0.3, turn_deg=90, step_width_m=0.3)
     results = captured(walker, seconds=1.3, fps=20)
     export(results, "trc", tmp_path / "pose-3d/walk.trc")
     ours = read_mot(*export(results, "mot", tmp_path))
-    done = subprocess.run([python, "-c", PIPELINE], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    read_by(PIPELINE)
     for ending, (offset_deg, spread_deg) in TOLERANCES.items():
         (solved,) = tmp_path.glob(f"kinematics/*{ending}.mot")
         theirs = read_mot(solved)

@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from shapewalk.errors import InputError
 
@@ -16,7 +16,6 @@ try:
 except ImportError as error:
     raise InputError('batch needs dask: install it with pip install ".[batch]".') from error
 
-Task = TypeVar("Task")
 
 CONNECT_TIMEOUT_S = 10
 GRACE_S = 0.5  # After Ctrl-C, dask would give a busy worker five seconds to end.
@@ -74,7 +73,7 @@ def _client_of(scheduler: str) -> Client:
         raise InputError(" ".join(message.split())) from error
 
 
-def run_each(
+def run_each[Task](
     client: Client, call: Callable[[Task], str | None], tasks: Sequence[Task]
 ) -> Iterator[tuple[Task, str | None]]:
     """Each task as it ends, with what `call` returned or a sentence on why it did not."""

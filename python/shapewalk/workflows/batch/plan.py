@@ -78,7 +78,7 @@ class Task:
                 return None
             with locked(folder):  # A run that is under way keeps its folder.
                 (folder.parent / EARLIER).mkdir(exist_ok=True)
-        except (InputError, OSError):
+        except InputError, OSError:
             return None  # The run itself will meet the fault, and name it.
         places = (folder.parent / EARLIER / f"{folder.name}-{number}" for number in count(1))
         return folder.rename(next(place for place in places if not os.path.lexists(place)))
@@ -125,7 +125,7 @@ class _Folders:
                 self._taken.add(folded(path.name))
                 try:
                     self._owned[read_record(path, any_version=True)["batch"]["clip"]] = path.name
-                except (InputError, KeyError, TypeError):
+                except InputError, KeyError, TypeError:
                     unclaimed.add(path.name)
         # `track` leaves no ticket in a folder that it runs again, but the batch's record knows it.
         with suppress(InputError):
@@ -153,7 +153,7 @@ def _state(source: Path) -> list[int] | None:
     """Changes when the input does: its number of files, their size, and the latest change."""
     try:
         stats = [path.stat() for path in (images_in(source) if source.is_dir() else [source])]
-    except (InputError, OSError):
+    except InputError, OSError:
         return None
     changed = max((stat.st_mtime_ns for stat in stats), default=0)
     return [len(stats), sum(stat.st_size for stat in stats), changed]

@@ -85,7 +85,7 @@ def _measured_if_corrected(task: Task) -> str | None:
 
 def _run(
     work: Callable[[Task], str | None], tasks: Sequence[Task], scheduler: str | None, workers: int
-) -> Generator[tuple[Task, str | None], None, None]:
+) -> Generator[tuple[Task, str | None]]:
     from shapewalk.workflows.batch.cluster import connected, run_each
 
     with connected(scheduler, workers) as client:

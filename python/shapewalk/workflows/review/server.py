@@ -104,7 +104,7 @@ async def _change(request: Request) -> tuple[Any, Any]:
     try:
         change = orjson.loads(body)
         return change["before"], change["after"]
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise InputError('Expected JSON with the entries "before" and "after".') from None
 
 

@@ -34,7 +34,7 @@ class Example(NamedTuple):
     heading: float
     person: bool  # The legs alone are no person.
 
-    def mirrored(self) -> "Example":
+    def mirrored(self) -> Example:
         return self._replace(
             **{
                 name: getattr(self, name)[:, ::-1]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from shapewalk.body.anatomy import JOINTS, PARTS, near_side
-from shapewalk.network.layout import ARMS, LEGS
+from shapewalk.network.layout import ANKLES, ARMS, KNEES, LEGS, LOWER_LEGS, crossing
 from shapewalk.network.limbs import exchanged, named_by_heading
 from shapewalk.network.merging import merged, pooled
 from shapewalk.network.part_maps import PartMaps
@@ -59,6 +59,14 @@ def test_readings_either_side_of_head_on_agree_on_left_and_right():
     both = merged([maps, replace(other, near_leg=2.0, near_arm=3.0)])
     np.testing.assert_allclose(both.joints, maps.joints)
     assert (both.near_leg, both.near_arm, near_side(both.heading)) == (2, 3, "right")
+
+
+def test_shanks_join_each_knee_to_its_ankle_where_the_other_is_nearer():
+    joints, shanks = np.zeros((2, len(JOINTS), 2))
+    joints[KNEES], joints[ANKLES] = [(14, 20), (11, 21)], [(9, 26), (13, 28)]  # In mid swing
+    shanks[KNEES] = shanks[ANKLES] = joints[ANKLES] - joints[KNEES]
+    order = LOWER_LEGS.joints_exchanged
+    assert crossing(joints, shanks) < 0 < crossing(joints[order], shanks[order])
 
 
 def test_the_surer_reading_of_a_joint_wins_and_disagreement_widens_the_spread():

@@ -187,7 +187,7 @@ def _footage(video: object) -> Footage:
             f"video is a {type(video).__name__}; expected a path or a sequence of frames, "
             "which can be read more than once"
         )
-    return Pictures(video, "the sequence of frames")  # type: ignore[arg-type]
+    return Pictures(video, "the sequence of frames")
 
 
 def _rate(value: float, name: str) -> float:

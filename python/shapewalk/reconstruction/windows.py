@@ -73,9 +73,8 @@ def _handed_over(last: Stretch, new: Stretch) -> list[Stretch]:
     old_points, new_points = (
         j[..., ::2] @ (1j, 1) for j in (last.joints[-OVERLAP:], new.joints[:OVERLAP])
     )
-    yaw = np.angle(
-        np.sum((old_points - old_points.mean()) * (new_points - new_points.mean()).conj())
-    )
+    old_points, new_points = old_points - old_points.mean(), new_points - new_points.mean()
+    yaw = np.angle(np.vdot(new_points, old_points))
     shift = np.mean(
         last.joints[-OVERLAP:] - turned(new.joints[:OVERLAP], np.degrees(yaw)), axis=(0, 1)
     )

@@ -69,7 +69,7 @@ def of_group(name: str, members: Sequence[Comparison], levels: Sequence[str]) ->
 
 def group_of_each(subjects: Sequence[str], cells: Sequence[str], heading: str) -> dict[str, str]:
     """Each subject's group, which any one of their rows may give."""
-    found = defaultdict(set)
+    found = defaultdict[str, set[str]](set)
     for subject, cell in zip(subjects, cells, strict=True):
         found[subject] |= {cell} - {""}
     for subject, groups in found.items():

@@ -13,7 +13,7 @@ from shapewalk.workflows.study.reference import Reference
 
 def train_reference(
     captures: Sequence[Path], source: str
-) -> tuple[Reference, dict[Path, Sequence[str]]]:
+) -> tuple[Reference, dict[Path, tuple[str, ...]]]:
     """The reference, and the causes for each file whose quality is too poor to use.
 
     A file's name up to its first `_` or `-` says whose walk it is.

@@ -25,7 +25,7 @@ def test_it_makes_the_table_and_the_curves_from_a_labelled_scene(tmp_path):
 
 @pytest.mark.parametrize(
     ("about", "message"),
-    [(None, "no scene"), ("[", "not JSON"), ('{"frames": 1}', "lack the labels")],
+    [(None, "no scene"), ("[", "scene.json is not usable"), ('{"frames": 1}', "lack the labels")],
 )
 def test_scenes_that_can_not_be_used_get_the_reason(tmp_path, about, message):
     if about:

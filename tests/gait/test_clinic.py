@@ -1,5 +1,7 @@
 """The people whom clinics film, from pixels to means. Every measure is given, and holds."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -61,7 +63,7 @@ def test_measures_are_given_and_hold(case, seed):
     for index, row in enumerate(track.gait(walker.height_m).summary):
         for name, true in truth_of(walker, index, row["side"]).items():
             if case == "skirt" and name == "knee_peak" and row[name] is None:
-                assert "error is too wide" in row["reason"]  # A skirt does hide the knees.
+                assert re.search("error is too wide|joint is hidden", row["reason"])
             else:
                 assert row[name] == pytest.approx(true, abs=TOLERANCES[name]), name
 

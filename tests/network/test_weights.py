@@ -17,7 +17,7 @@ SMALL = {
     "half": Layer("input", 16, stride=2),
     "quarter": Layer("half", 16, stride=2),
     "pixels": Layer("half", 16, kernel=1, rectified=False),
-    "joints": Layer("quarter", 128, kernel=1, rectified=False),
+    "joints": Layer("quarter", 130, kernel=1, rectified=False),
     "whole": Layer("quarter", 32, kernel=1, rectified=False),
 }
 

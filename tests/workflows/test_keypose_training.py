@@ -159,4 +159,4 @@ def test_training_never_writes_over_a_capture(tmp_path):
     capture.write_text("HIERARCHY")
     done = shapewalk("train", "templates", capture, "--out", capture)
     assert (done.returncode, capture.read_text()) == (1, "HIERARCHY")
-    assert "is not a model" in done.stderr
+    assert "is not a templates model" in done.stderr

@@ -98,10 +98,11 @@ def test_the_order_of_the_labelled_limbs_does_not_change_the_joints_loss(small_m
     batch = next(small_material.batches(np.random.default_rng(0)))
     batch = {name: torch.from_numpy(values) for name, values in batch.items()}
     heads = model.Network()(training.inputs_of(batch))
-    terms = losses.losses(heads, batch)
     assert np.isnan(batch["depths"].numpy()).any()
-    assert all(term.isfinite() for term in terms.values())
-    for limbs in (layout.ARMS, layout.LEGS):
+    assert all(term.isfinite() for term in losses.losses(heads, batch).values())
+    batch["heading"][:] = 90  # Head on. From the side, the near arm must come first.
+    terms = losses.losses(heads, batch)
+    for limbs in (layout.ARMS, layout.UPPER_LEGS, layout.LOWER_LEGS):
         crossed = losses.losses(
             heads, batch | {"joints": batch["joints"][:, limbs.joints_exchanged]}
         )

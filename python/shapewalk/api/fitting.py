@@ -105,8 +105,6 @@ def fit_frames(
     threads = thread_count(threads)
     if masks is not None and background is not None:
         raise InputError(BOTH_HINTS)
-    if cues_for:
-        options["cues"] = options.get("cues") or ()
     chosen, seed = fit_options(preset, **options), draw_seed(rng)
     clip = open_video(
         video, fps=fps, start=start, end=end, region=region, slowmo=slowmo, threads=threads,
@@ -124,7 +122,10 @@ def fit_frames(
 
     def tasks() -> Iterator[Callable[[], Fit | None]]:
         for index, people in groupby(seen, lambda sighting: sighting.frame.index):
-            own = replace(chosen, cues=[*chosen.cues, *cues_for(index)]) if cues_for else chosen
+            own = chosen
+            if cues := cues_for and cues_for(index):
+                refine = bool(options.get("refine"))  # Cues act through the sweep.
+                own = replace(chosen, cues=[*chosen.cues, *cues], refine=refine)
             for number, sighting in enumerate(people):
                 yield partial(fit_sighting, sighting, own, (seed, index, number))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -50,7 +51,8 @@ def find_landings(motion: Stretch, contacts: Sequence[Contact]) -> Landings:
     noise = motion.sds[nearest(motion.times, starts), LEGS[sides.astype(int), 2]]
     strides = np.linalg.norm(places - places[own], axis=1)
     moved = (own < 0) | (strides >= np.maximum(MIN_STRIDE, NOISE_MARGIN * noise))
-    parted = np.array([_parting(motion, start) for start in starts])
+    swings = np.where(own >= 0, starts - ends[own], 0)
+    parted = np.array([*map(partial(_parting, motion), starts, swings, strict=True)])
     parted = parted >= np.maximum(MIN_STRIDE, PARTING_SHARE * strides.clip(max=1) * (own >= 0))
     rows = np.flatnonzero(np.isfinite(strikes) & ((moved & parted) | (edited > 0)))
 
@@ -99,8 +101,9 @@ def _place(motion: Stretch, contact: Contact) -> np.ndarray:
     return motion.joints[first : last + 1, pair("ankle")[contact.side]].mean(axis=0) * (1, 0, 1)
 
 
-def _parting(motion: Stretch, time: float) -> float:
-    first, last = motion.times.searchsorted(np.add(time, PARTING_S))
+def _parting(motion: Stretch, time: float, swing_s: float) -> float:
+    before, after = PARTING_S  # A swing in slow motion takes longer than that.
+    first, last = motion.times.searchsorted([time + min(before, -swing_s), time + after])
     ankles = motion.joints[min(first, len(motion.times) - 1) : last + 1, pair("ankle"), ::2]
     return float(np.linalg.norm(np.ptp(ankles[:, 0] - ankles[:, 1], axis=0)))
 

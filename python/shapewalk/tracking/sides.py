@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shapewalk.body.anatomy import ARM, JOINT_INDEX, JOINTS, LEG, OTHER_HALF, near_side
+from shapewalk.tracking.smoothing import local_mean
 
 ACCELERATION = 9.0  # Of a swinging limb, in the person's heights per s²
 OPINION_S = 0.16  # The network repeats a mistake for about this long, so its frames count once.
@@ -18,6 +19,8 @@ MAX_OPINION = 3.0  # Log odds
 _SIGNS = np.array(list(itertools.product((1, -1), repeat=3)))
 LEAST_DOUBT = 0.001  # Certainty is for a user's correction.
 SIDE_BY_SIDE = 0.02  # Heights between two joints: the error of measuring them
+TURN_S = 0.4  # The pelvis keeps its direction for about this long, even in a turn.
+_HIPS = [JOINT_INDEX["left_hip"], JOINT_INDEX["right_hip"]]
 
 
 class Sides(NamedTuple):
@@ -46,11 +49,20 @@ def sides_of(rows: np.ndarray, heights: np.ndarray) -> Sides:
         kept = kept_probability(rows["time"], gaps, spreads, opinions)
         near_is_right.append(by_heading ^ (kept < 0.5))
         order[np.ix_(near_is_right[-1], [*near, *far])] = [*far, *near]
+    order[:, _HIPS] = _steady_hips(rows, order[:, _HIPS], heights)
     # While the legs stand side by side, either name gives the same measures.
     knee_and_ankle = gaps[:, [LEG.index("knee"), LEG.index("ankle")]]
     apart = np.clip(abs(knee_and_ankle).max(axis=(1, 2)) / SIDE_BY_SIDE - 1, 0, 1)
     doubt = np.maximum(apart * np.minimum(kept, 1 - kept), LEAST_DOUBT)
     return Sides(order, np.column_stack(near_is_right), 1 - doubt)
+
+
+def _steady_hips(rows: np.ndarray, hips: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """The network may join each knee to the other hip. Knees pass each other, and hips do not."""
+    left, right = rows["joints"][np.arange(len(rows)), hips.T]
+    gaps = (left - right) / heights[:, None]
+    usual = local_mean(rows["time"], gaps, rows["time"], TURN_S)
+    return np.where(np.sum(gaps * usual, axis=1, keepdims=True) < 0, hips[:, ::-1], hips)
 
 
 def kept_probability(

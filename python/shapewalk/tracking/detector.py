@@ -24,6 +24,7 @@ SEARCH_PIXELS = 240 * 180
 MIN_DIFFERENCE = 16  # Grey levels from the plate; above noise and compression
 MISFIT_GAIN = 2.2  # On the mean difference: a plate that fits badly everywhere raises the bar.
 MIN_BLOB_PX = 0.7 * MIN_HEIGHT_PX  # Part of a person may match the plate.
+WITH_LEGS = 1.8  # If that part is the legs, the person is this much taller than the blob.
 SAME_PLACE = 0.55  # The overlap of two boxes
 # A place where nobody was found rests, and twice as long after each further failure there.
 FIRST_REST_S, LONGEST_REST_S = 0.3, 1.2
@@ -53,9 +54,13 @@ class Detector:
             ):
                 continue
             # Most places hold nobody, and that much is quickly told.
-            person = self._network.person(frame.image, box, frame.plate)
+            person, whole = self._network.person(frame.image, box, frame.plate), box
+            if person < START_LOGIT:
+                taller = (*box[:3], WITH_LEGS * box[3])
+                other = self._network.person(frame.image, taller, frame.plate)
+                person, whole = max((person, box), (other, taller))
             if person >= RETRY_LOGIT:
-                maps = refine_box(self._network, frame.image, box, frame.plate)
+                maps = refine_box(self._network, frame.image, whole, frame.plate)
                 reading, person = Reading(frame, maps, frame.plate), maps.person
                 if person > START_LOGIT and maps.shows and reading.foreground.is_apart(taken):
                     found.append(reading)

@@ -15,8 +15,9 @@ from shapewalk.workflows.train_network.nobody import nobody
 from shapewalk.workflows.train_network.sprites import Sprite, bent
 
 CLOSE_SHARE = 0.11  # Crops of the legs alone
+WIDE_SHARE = 0.2  # Of rough crops: as wide as those by which a tracklet is judged
 OWN_BACKGROUND_SHARE = 0.5  # Of photographs that could be cut out
-CUT_OFF_SHARE = 0.1
+CUT_OFF_SHARE, BENT_SHARE = 0.1, 0.65
 
 
 class Example(NamedTuple):
@@ -49,13 +50,17 @@ def person_example(
     sprite: Sprite, others: Sequence[Sprite], backdrops: Backdrops, rng: np.random.Generator
 ) -> Example:
     real = sprite.photograph is not None
-    sprite = bent(sprite, rng) if real and rng.random() < 0.7 else sprite
+    # Rendered figures come in every pose already, and bending would spoil their depths.
+    if np.isnan(sprite.depths).all() and rng.random() < BENT_SHARE:
+        sprite = bent(sprite, rng)
     legs = sprite.joints[LEGS.joints.ravel()]
     legs = legs[np.isfinite(legs[:, 0])]
     close = rng.random() < CLOSE_SHARE and len(legs) == LEGS.joints.size
     rough = rng.random() < 0.22 and not close
     centre = CENTRE + rng.normal(0, 1, 2) * ((8, 6) if rough else (3, 2))
     scale = np.exp(rng.normal(-0.02, 0.14) if rough else rng.normal(0, 0.05))
+    if rough and rng.random() < WIDE_SHARE:
+        scale = rng.uniform(0.68, 0.85)
     angle = rng.normal(0, 0.16 if real else 0.06)
     if close:
         middle, zoom = leg_crop(legs, sprite.height)

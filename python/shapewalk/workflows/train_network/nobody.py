@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from shapewalk.body.fabric import cloth_colour
-from shapewalk.network.layout import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
+from shapewalk.network.layout import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH, PERSON_PX
 from shapewalk.workflows.train_network.backdrops import Backdrops
 from shapewalk.workflows.train_network.layers import CENTRE, over, placement, recoloured_layer
 from shapewalk.workflows.train_network.sprites import Sprite
@@ -14,8 +14,8 @@ def nobody(
     sprite: Sprite, backdrops: Backdrops, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """A crop, and what its plate shows."""
-    kinds = {"scenery": 0.08, "thing": 0.34, "blob": 0.1, "fallen": 0.08, "bit": 0.12}
-    kinds |= {"trace": 0.05, "beast": 0.23}
+    kinds = {"scenery": 0.08, "thing": 0.29, "blob": 0.07, "fallen": 0.06, "bit": 0.09}
+    kinds |= {"trace": 0.04, "beast": 0.21, "half": 0.16}
     kind, behind = rng.choice([*kinds], p=[*kinds.values()]), backdrops.scenery(rng)
     if kind == "scenery":
         return behind, behind
@@ -29,6 +29,9 @@ def nobody(
     centre, scale, angle = CENTRE + rng.normal(0, 6, 2), rng.uniform(0.8, 1.2), 0.0
     if kind == "fallen":
         scale, angle = rng.uniform(0.7, 1.8), rng.uniform(1.4, 2 * np.pi - 1.4)
+    elif kind == "half":  # From the head down to the hips or the knees, where arms pass for legs
+        scale = rng.uniform(1.55, 2.3)
+        centre[1] += (scale - 1) * PERSON_PX / 2
     elif kind == "bit" and rng.random() < 0.5:
         centre[0] = CENTRE[0] + rng.choice([-1, 1]) * rng.uniform(38, 60)
     elif kind == "bit":

@@ -28,6 +28,7 @@ PIXELS_PER_M = 120  # About twice the crop's resolution, so that edges are soft 
 MARGIN_PX = 3
 LEG_SHARE = 0.48  # Of standing height
 BEND = 0.028  # Heights: how far the rows of a photograph are slid, to vary its pose
+CROUCH, CROUCHED_SHARE = 0.06, 0.3  # Heights, at most: about 35° more at the knee
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -160,10 +161,21 @@ def photographed_sprite(photograph: Photograph) -> Sprite:
 
 
 def bent(sprite: Sprite, rng: np.random.Generator) -> Sprite:
-    """A photograph with its rows slid and stretched, so that its pose can't be learned by heart."""
+    """A cut-out with its rows slid and stretched, so that its pose can't be learned by heart."""
+    if sprite.photograph is None:  # A tight cut-out needs room to slide into.
+        room = round(0.15 * sprite.height)
+        picture, labels = (
+            cv2.copyMakeBorder(image, 0, 0, room, room, cv2.BORDER_CONSTANT)
+            for image in (sprite.picture, sprite.labels)
+        )
+        centre, joints = np.add(sprite.centre, (room, 0)), np.add(sprite.joints, (room, 0))
+        sprite = replace(sprite, picture=picture, labels=labels, centre=centre, joints=joints)
     rows, columns = sprite.labels.shape
     knots = sprite.centre[1] + sprite.height * np.array([-0.5, -0.3, 0, 0.24, 0.46])
     slides, moved = rng.normal(0, BEND * sprite.height, (2, 5)) * [[1], [0.45]]
+    if rng.random() < CROUCHED_SHARE:  # The hips go back and the knees forward.
+        forward = np.nan_to_num(np.cos(np.radians(sprite.heading))) * sprite.height
+        slides += forward * rng.uniform(0, CROUCH) * np.array([0, 0, -0.5, 1, 0])
     moved = knots + moved * (0, 1, 1, 1, 0)
     y = np.arange(rows, dtype=np.float32)
     source_y = y + np.interp(y, moved, knots - moved)
@@ -172,10 +184,13 @@ def bent(sprite: Sprite, rng: np.random.Generator) -> Sprite:
     maps = maps[0], maps[1].reshape(rows, columns)
     y = sprite.joints[:, 1]
     shifts = np.column_stack([np.interp(y, knots, slides), np.interp(y, knots, moved - knots)])
+    if (photograph := sprite.photograph) is not None:
+        photograph = cv2.remap(photograph, *maps, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
     return replace(
         sprite,
         picture=cv2.remap(sprite.picture, *maps, cv2.INTER_LINEAR),
-        photograph=cv2.remap(sprite.photograph, *maps, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT),
+        labels=cv2.remap(sprite.labels, *maps, cv2.INTER_NEAREST),
+        photograph=photograph,
         joints=sprite.joints + shifts,
     )
 

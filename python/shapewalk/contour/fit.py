@@ -18,7 +18,7 @@ SECOND_ARM_GAP = 0.6  # Between the hands, in widths of the torso (§4.3)
 CLUSTER_ROUNDS = 5
 ARM_PARTS = ("upper_arm", "forearm")
 # In heights: with it, nine in ten true joints of rendered scenes fall inside their 90% ellipse.
-MESH_SD = 0.011
+MESH_SD = 0.017
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -46,6 +46,18 @@ def test_left_and_right_hold_through_a_full_turn_though_the_network_errs_in_runs
     assert ((paths.contacts > 0.5) == true_contacts).mean() > 0.97
 
 
+def test_hips_stay_on_their_sides_when_the_network_joins_them_to_the_wrong_knees():
+    true = turned(centred(Walker().joints(TIMES)), 315)[..., :2] * (100, -100)
+    rows = np.zeros(len(TIMES), ROW)
+    rows["frame"], rows["time"], rows["box"] = np.arange(len(TIMES)), TIMES, (0, 0, 70, 170)
+    rows["heading"], rows["facing"], rows["depth_sd"] = 315, 4, 1
+    rows["near_leg"] = rows["near_arm"] = rows["joint_sd"] = rows["seen"] = 1.5
+    crossed = np.outer(np.arange(len(TIMES)) % 30 // 6 == 2, [n.endswith("hip") for n in JOINTS])
+    rows["joints"] = np.where(crossed[..., None], true, true[:, OTHER_HALF])  # The right is near.
+    paths, _ = joint_paths(rows, timeline_of())
+    assert abs(both(paths.positions - true, "hip")).max() < 2  # They are 12 px apart.
+
+
 def test_a_camera_that_zooms_without_end_leaves_homographies_that_invert():
     to_still = timeline_of(np.diag([1.05, 1.05, 1]), 20_000).to_still(19_990, 19_999)
     assert np.linalg.cond(to_still).max() < 1e10

@@ -6,6 +6,7 @@ import numpy as np
 from shapewalk.body.anatomy import JOINTS
 from shapewalk.scene.frames import Frame
 from shapewalk.scene.plate import Plate, crop
+from shapewalk.tracking.detector import Detector
 from shapewalk.tracking.follower import MAX_MISMATCH
 from shapewalk.tracking.sightings import in_hindsight
 from shapewalk.tracking.tracker import PATIENCE_S, Tracker, matches
@@ -68,6 +69,17 @@ def frames_of_each(updates):
     return [[seen.frame.index for seen in readings] for readings in readings_of_each(updates)]
 
 
+def test_someone_whose_legs_match_the_plate_is_found_whole():
+    class WholeOnly(Blocks):
+        def person(self, image, box, plate):
+            return 8.0 if box[3] > 0.8 * HEIGHT else -8.0
+
+    image = cv2.rectangle(WALL.copy(), (50, 20, WIDTH, HEIGHT), RED, -1)
+    plate = Plate.of(np.vstack([WALL[:62], image[62:]]))
+    (found,) = Detector(WholeOnly()).newcomers(Frame(0, 0, image, plate=plate))
+    assert found.maps.box == (50, 20, WIDTH, HEIGHT)
+
+
 def test_a_newcomer_is_followed_back_to_their_first_frame():
     updates = run(1, lambda t: [(50 + 60 * t, 20, RED)] if t >= 0.25 else [])
     assert not updates[5].readings
@@ -106,7 +118,7 @@ def test_a_tracklet_ends_once_when_patience_runs_out():
 def test_a_place_that_holds_nobody_is_tried_ever_more_rarely():
     network = Blocks(blue=-8.0)
     assert not readings_of_each(run(6, lambda t: [(50, 20, BLUE)], network))
-    assert 5 <= network.reads <= 8  # Of thirty searches
+    assert 5 <= network.reads / 2 <= 8  # Of thirty searches, each of which tries two boxes
 
 
 def test_hindsight_gives_frames_in_order_though_newcomers_are_found_late():

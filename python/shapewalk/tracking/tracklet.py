@@ -10,7 +10,7 @@ from shapewalk.tracking.reading import Reading
 
 WIDER = 1.3  # A crop this much taller shows the body above an animal's legs.
 OPINION_GAP_S, LONGEST_OPINION_GAP_S = 0.07, 0.7  # Between such crops, which grow rarer
-MIN_BELIEF = 2.0  # Log odds
+MIN_BELIEF = 4.2  # Log odds: between those of animals and of people who are hard to see
 NEW_S = 0.5  # A tracklet younger than this, or lost for as long, has a weaker claim to a body,
 MAX_DOUBT = 2.0  # by this much of a χ².
 
@@ -21,7 +21,7 @@ class Tracklet:
 
     follower: Follower
     until: float = -np.inf  # The time of the last reading
-    _belief: float = 0.0  # The mean log odds of a person in the wider crops
+    _belief: float = 0.0  # The mean log odds of a person, in the wider crops and their own
     _opinions: int = 0
     _next_opinion: float = -np.inf
 
@@ -43,5 +43,5 @@ class Tracklet:
         wider = (x, y - (WIDER - 1) / 2 * height, width, WIDER * height)
         opinion = network.person(reading.frame.image, wider, reading.plate)
         self._opinions += 1
-        self._belief += (opinion - self._belief) / self._opinions
+        self._belief += ((opinion + reading.maps.person) / 2 - self._belief) / self._opinions
         self._next_opinion = self.until + min(OPINION_GAP_S * self._opinions, LONGEST_OPINION_GAP_S)

@@ -8,6 +8,7 @@ from shapewalk.body.motion import both, heading_of, middle, turned
 from shapewalk.body.walker import Walker
 from shapewalk.reconstruction import reconstruct
 from shapewalk.reconstruction.skeleton import LEGS, SOLES, TO_BONES, from_pelvis
+from shapewalk.tracking.sides import FRONTAL_DOUBT
 from walks import by_phone, only
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -47,6 +48,13 @@ def test_sides_that_the_tracker_exchanged_are_mended(heading, start, end):
     assert np.mean(wrong == reconstruct(paths).motion().exchanged.T) > 0.95
     named = replace(paths, side_confidence=np.ones(len(wrong)))
     assert not reconstruct(named).motion().exchanged.any()
+
+
+def test_a_back_that_was_taken_for_a_front_is_mended_by_the_motion():
+    _, paths = by_phone(WALKER, 90, seconds=4, size=(720, 1280))
+    unsure = np.full(len(paths.times), 1 - FRONTAL_DOUBT)
+    wrong = replace(paths, positions=paths.positions[:, OTHER_HALF], side_confidence=unsure)
+    assert reconstruct(wrong).motion().exchanged[:, 1].all()
 
 
 def test_a_gap_of_any_length_costs_nothing_and_leaves_a_row_for_each_frame():

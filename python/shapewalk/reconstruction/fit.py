@@ -10,7 +10,7 @@ from shapewalk.reconstruction.observations import Observations
 from shapewalk.reconstruction.residuals import CAMERA, FITTED, LOOKS, State
 from shapewalk.reconstruction.result import Stretch
 from shapewalk.reconstruction.sight import rays
-from shapewalk.reconstruction.signals import RATE, smoothed
+from shapewalk.reconstruction.signals import RATE, runs, smoothed
 from shapewalk.reconstruction.skeleton import ARMS, NECK, SOLES, TO_BONES
 from shapewalk.reconstruction.solver import Step
 
@@ -21,6 +21,9 @@ PACE_SMOOTHING_S = 0.3
 BELT_SHARE = 0.45  # Whoever covers less than this share of what their legs walk is on a belt.
 MAX_STILL_PX = 1.0
 STRIDE_DEPTH_SD, USUAL_MISMATCH = 0.15, 0.12  # Shares of a stride
+# Moving ground gets its speed from the feet on it. Smoothing slows a foot by the square of this
+# over its time on the ground: a tenth for a runner's.
+BLUR_S = 0.085
 STANDING_SPEED = 0.03  # Heights a second
 
 
@@ -61,7 +64,7 @@ def fit(seen: Observations, lifted: Lifted) -> tuple[Stretch, np.ndarray]:
         seen=seen.seen,
         sight=state.sight,
         sds=lifted.sds,
-        depth_sds=lifted.depth_sds,
+        depth_sds=residuals.DEPTH_SD_GAIN * lifted.depth_sds,
         gaps_s=seen.gaps_s,
         side_confidence=seen.side_confidence,
         exchanged=seen.exchanged,
@@ -119,7 +122,11 @@ def _travel_sd(state: State, others: list[State], lifted: Lifted, mounting: str)
     along = np.mean(np.sum(unit(velocities[0]) * state.sight, axis=1) ** 2) * (mounting != "fixed")
     # If the legs and the path disagree, the camera may have moved unseen.
     mismatch = max(abs(fitted - walked) - USUAL_MISMATCH, 0)
-    return float(np.linalg.norm([*(np.array(other) - fitted), STRIDE_DEPTH_SD * along, mismatch]))
+    down = lifted.contacts > 0
+    contact_s = max(down.sum() / max(sum(len(runs(each)) for each in down.T), 1) / RATE, BLUR_S)
+    blur = (BLUR_S / contact_s) ** 2 * (mounting != "fixed")
+    doubts = STRIDE_DEPTH_SD * along, mismatch, blur
+    return float(np.linalg.norm([*(np.array(other) - fitted), *doubts]))
 
 
 def _with_arms(state: State, lifted: Lifted) -> np.ndarray:

@@ -18,6 +18,8 @@ MAX_OPINION = 3.0  # Log odds
 # Each triple of frames as labelled (1) or exchanged (−1), indexed [before last, last, this].
 _SIGNS = np.array(list(itertools.product((1, -1), repeat=3)))
 LEAST_DOUBT = 0.001  # Certainty is for a user's correction.
+# The network may take someone's back for their front all through a clip, however sure it is.
+FRONTAL_DOUBT = 0.25
 SIDE_BY_SIDE = 0.02  # Heights between two joints: the error of measuring them
 TURN_S = 0.4  # The pelvis keeps its direction for about this long, even in a turn.
 _HIPS = [JOINT_INDEX["left_hip"], JOINT_INDEX["right_hip"]]
@@ -53,7 +55,8 @@ def sides_of(rows: np.ndarray, heights: np.ndarray) -> Sides:
     # While the legs stand side by side, either name gives the same measures.
     knee_and_ankle = gaps[:, [LEG.index("knee"), LEG.index("ankle")]]
     apart = np.clip(abs(knee_and_ankle).max(axis=(1, 2)) / SIDE_BY_SIDE - 1, 0, 1)
-    doubt = np.maximum(apart * np.minimum(kept, 1 - kept), LEAST_DOUBT)
+    frontal = np.sin(np.radians(rows["heading"])) ** 4
+    doubt = np.maximum(apart * np.minimum(kept, 1 - kept), LEAST_DOUBT + FRONTAL_DOUBT * frontal)
     return Sides(order, np.column_stack(near_is_right), 1 - doubt)
 
 

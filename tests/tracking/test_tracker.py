@@ -132,7 +132,7 @@ def test_what_fails_later_opinions_is_nobody_from_its_first_frame():
     network = Blocks()
 
     def doubted(time):
-        network.blue = 0.5 if time else 3.5
+        network.blue = 0.5 if time else 6.0
         return [(50 + 60 * time, 20, BLUE)]
 
     updates = run(2, doubted, network)

@@ -23,8 +23,9 @@ from shapewalk.tracking.tracker import Update, updates
 from shapewalk.tracking.tracklet import Tracklet
 
 MIN_DURATION_S, MIN_READINGS = 0.3, 4
-# Signs of walking, in heights: the ankles' swing, the way travelled, and growth on coming nearer.
-MIN_SWING, MIN_TRAVEL, MIN_GROWTH = 0.1, 0.3, 0.15
+# Signs of walking, in heights: the ankles' swing across the picture and, head on, up and down it;
+# the way travelled; and growth on coming nearer.
+MIN_SWINGS, MIN_TRAVEL, MIN_GROWTH = (0.1, 0.05), 0.3, 0.07
 
 
 class Walk(NamedTuple):
@@ -131,7 +132,7 @@ def _walks(rows: np.ndarray, paths: JointPaths) -> bool:
     heights, hips = rows["box"][:, 3], middle(paths.positions, "hip")
     gaps = np.diff(both(paths.positions, "ankle"), axis=1)[:, 0]
     way = (hips - camera_shifts(paths.to_still, np.nan_to_num(hips)))[:, 0]
-    signs = (*((gap, MIN_SWING) for gap in gaps.T), (way, MIN_TRAVEL), (heights, MIN_GROWTH))
+    signs = (*zip(gaps.T, MIN_SWINGS, strict=True), (way, MIN_TRAVEL), (heights, MIN_GROWTH))
     return any(_span(values) > least * np.median(heights) for values, least in signs)
 
 

@@ -46,6 +46,20 @@ def test_left_and_right_hold_through_a_full_turn_though_the_network_errs_in_runs
     assert ((paths.contacts > 0.5) == true_contacts).mean() > 0.97
 
 
+def test_legs_cross_though_the_network_often_calls_the_leading_one_near():
+    true = centred(Walker().joints(TIMES))[..., :2] * (100, -100)
+    rows = np.zeros(len(TIMES), ROW)
+    rows["frame"], rows["time"], rows["box"] = np.arange(len(TIMES)), TIMES, (0, 0, 70, 170)
+    rows["facing"], rows["depth_sd"], rows["joint_sd"], rows["seen"] = 4, 1, 8, 1
+    left, right = both(true, "ankle")[..., 0].T
+    opinions = 0.5 + 2.5 * np.tanh((right - left) / 5)  # That the right is near, which it is
+    rows["near_leg"], rows["near_arm"] = abs(opinions), 3
+    wrong = np.outer(opinions < 0, [name.endswith(LEG) for name in JOINTS])
+    rows["joints"] = np.where(wrong[..., None], true, true[:, OTHER_HALF])
+    paths, _ = joint_paths(rows, timeline_of())
+    assert abs(both(paths.positions - true, "ankle")).max() < 8  # A step is 68 px.
+
+
 def test_hips_stay_on_their_sides_when_the_network_joins_them_to_the_wrong_knees():
     true = turned(centred(Walker().joints(TIMES)), 315)[..., :2] * (100, -100)
     rows = np.zeros(len(TIMES), ROW)

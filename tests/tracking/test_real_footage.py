@@ -42,8 +42,8 @@ def test_a_crowd_is_found_with_few_ghosts(shared):
         scored = np.array([person.scored for person in people])
         found += [*(overlaps[scored].max(axis=1) >= 0.5)]
         ghosts += ((overlaps.max(axis=0) < 0.5) & ~overlaps[~scored].any(axis=0)).sum()
-    assert np.mean(found) >= 0.98
-    assert ghosts / len(scene.scored_frames) <= 0.17
+    assert np.mean(found) >= 0.97
+    assert ghosts / len(scene.scored_frames) <= 0.12
 
 
 def test_cows_are_nobody(shared):

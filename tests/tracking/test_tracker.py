@@ -17,7 +17,7 @@ RED, BLUE, SUNLIT_RED = (0, 0, 120), (200, 0, 0), (70, 70, 220)
 
 
 class Maps:
-    facing, seen = 0.0, np.ones(len(JOINTS))
+    facing, seen, joint_sd = 0.0, np.ones(len(JOINTS)), np.ones((len(JOINTS), 2))
 
     def __init__(self, mask, person):
         x, y, width, _ = cv2.boundingRect(mask)

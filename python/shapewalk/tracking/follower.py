@@ -24,6 +24,7 @@ TURN_LOGITS, MAX_TURN_COST = 8, 3  # The product of opposed facings that costs 1
 MAX_COLOUR_COST, COLOUR_COST_PER_S = 4.0, 40.0
 MAX_MISMATCH = 9.0  # Three standard deviations
 MIN_OVERLAP = 0.3  # Of the expected box with the one read there
+DETAILED_PX = 260  # A person this tall shows enough for their legs to be read again, closer.
 TRUNK_RADIUS = 0.06  # Heights
 # Someone slower than this, in heights a second, may be part of the plate, as on a treadmill. They
 # are if this share of their pixels match it, and then the plate would only mislead.
@@ -66,6 +67,8 @@ class Follower:
         maps = refine_box(network, frame.image, box, plate, looks=2, mirrored=self.mirrored)
         if maps.person < FOLLOW_LOGIT or overlap(box, maps.box) < MIN_OVERLAP or not maps.shows:
             return None
+        if maps.box[3] > DETAILED_PX:
+            maps = network.read_legs(frame.image, maps, plate, mirrored=not self.mirrored)
         reading = Reading(frame, maps, plate)
         mismatch = self.mismatch(reading)
         is_there = mismatch < MAX_MISMATCH and self._is_in(reading.centre, frame.image)

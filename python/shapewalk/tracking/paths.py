@@ -15,7 +15,7 @@ HEIGHT_WIDTH_S, HEADING_WIDTH_S, SIDE_WIDTH_S = 0.5, 0.2, 0.15
 SEEN_WIDTH_S, CONTACT_WIDTH_S = 0.1, 0.02
 # What puts nine in ten true joints of rendered scenes inside their 90% ellipse, once smoothed:
 # a factor on the network's spreads, and a floor in heights.
-SPREAD_GAIN, SPREAD_FLOOR = 0.58, 0.003
+SPREAD_GAIN, SPREAD_FLOOR = 0.62, 0.003
 
 _IS_TRUNK = np.array([name.endswith(("head", "neck", "shoulder", "hip")) for name in JOINTS])
 

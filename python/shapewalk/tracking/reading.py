@@ -17,7 +17,7 @@ from shapewalk.scene.plate import Plate, crop
 from shapewalk.tracking.occlusion import Foreground
 
 # Log odds of a person: enough to look again, enough to keep following, enough to start.
-RETRY_LOGIT, FOLLOW_LOGIT, START_LOGIT = -2.0, 0.0, 3.0
+RETRY_LOGIT, FOLLOW_LOGIT, START_LOGIT = -1.0, 0.5, 4.0
 SETTLED_OVERLAP = 0.75  # Of a box with the one read from it: as far off as the network forgives
 BANDS = 6  # Of height, each with its mean colour
 MATCHING_LEVELS = 10  # A pixel this near the plate's, in every channel, is part of it.

@@ -21,6 +21,7 @@ LEAST_DOUBT = 0.001  # Certainty is for a user's correction.
 # The network may take someone's back for their front all through a clip, however sure it is.
 FRONTAL_DOUBT = 0.25
 SIDE_BY_SIDE = 0.02  # Heights between two joints: the error of measuring them
+EVEN_SHARE = 0.8  # Less than all, since in a step-to gait one leg does always lead.
 TURN_S = 0.4  # The pelvis keeps its direction for about this long, even in a turn.
 _HIPS = [JOINT_INDEX["left_hip"], JOINT_INDEX["right_hip"]]
 
@@ -46,6 +47,8 @@ def sides_of(rows: np.ndarray, heights: np.ndarray) -> Sides:
         near = np.array([JOINT_INDEX[f"left_{name}"] for name in limb])  # Near comes first too.
         far = np.take(OTHER_HALF, near)
         gaps = (rows["joints"][:, near] - rows["joints"][:, far]) / scale
+        if limb is LEG:
+            opinions = _fair(opinions, gaps[:, LEG.index("ankle"), 0] * np.sign(rows["facing"]))
         gaps[by_heading] *= -1
         spreads = np.hypot(rows["joint_sd"][:, near], rows["joint_sd"][:, far]) / scale
         kept = kept_probability(rows["time"], gaps, spreads, opinions)
@@ -58,6 +61,12 @@ def sides_of(rows: np.ndarray, heights: np.ndarray) -> Sides:
     frontal = np.sin(np.radians(rows["heading"])) ** 4
     doubt = np.maximum(apart * np.minimum(kept, 1 - kept), LEAST_DOUBT + FRONTAL_DOUBT * frontal)
     return Sides(order, np.column_stack(near_is_right), 1 - doubt)
+
+
+def _fair(opinions: np.ndarray, leads: np.ndarray) -> np.ndarray:
+    """Where it can't see, the network calls the leading leg near. Each leads about as often."""
+    opinions, ahead = opinions.clip(max=MAX_OPINION), np.tanh(leads / SIDE_BY_SIDE)
+    return opinions - EVEN_SHARE * np.mean(opinions * ahead) * ahead
 
 
 def _steady_hips(rows: np.ndarray, hips: np.ndarray, heights: np.ndarray) -> np.ndarray:

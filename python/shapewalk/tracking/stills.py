@@ -18,6 +18,9 @@ from shapewalk.tracking.reading import RETRY_LOGIT, START_LOGIT, refine_box
 
 ZOOMS = (1.0, 0.92, 1.08)  # Of the box, for readings whose errors partly cancel
 COLOUR_ROUNDS, COLOUR_GAIN = 2, 0.7
+CLOTHES_LOG_ODDS = 0.9  # With no plate, the network leaves out the edges of real clothes.
+# Real people's knees and ankles then lie in their 90% ellipses, if labels err by 1% of a height.
+PHOTOGRAPH_SD_GAIN = 1.7
 # The search: boxes as far apart as the network forgives, down to a share of the picture's height.
 SEARCH_SCALE, SEARCH_STEPS, SMALLEST_SHARE = 0.72, (0.25, 0.22), 0.25
 MOST_BOXES, BEST_BOXES = 1500, 12
@@ -39,7 +42,8 @@ def read_still(network: PartNetwork, image: np.ndarray, box: Box) -> PartMaps:
     for _ in range(COLOUR_ROUNDS):
         colours = colour_log_odds(picture, 0.5 + 0.5 * np.tanh(foreground / 2))
         foreground = shape + COLOUR_GAIN * colours
-    return replace(maps, foreground=foreground)
+    spreads = PHOTOGRAPH_SD_GAIN * maps.joint_sd
+    return replace(maps, foreground=foreground + CLOTHES_LOG_ODDS, joint_sd=spreads)
 
 
 def read_masked(network: PartNetwork, image: np.ndarray, mask: np.ndarray, box: Box) -> PartMaps:

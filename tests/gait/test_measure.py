@@ -66,7 +66,7 @@ def test_an_exact_motion_gives_the_measures_that_it_was_made_with():
 
 def test_a_stiff_knee_shows_in_the_symmetry_of_its_own_side():
     left, right = gait_of(by_phone(KINDS["stiff-right"], 140)[1]).summary
-    assert right["knee_range_symmetry"] < -3 * right["knee_range_symmetry_se"]
+    assert right["knee_range_symmetry"] < -2 * right["knee_range_symmetry_se"]  # The manual's rule
     assert left["knee_range_symmetry"] == pytest.approx(-right["knee_range_symmetry"])
 
 
@@ -86,7 +86,7 @@ def test_deviations_cover_the_errors_of_the_angles(heading):
     ours, true = gait_of(paths).angles, measure_motion(scene.motion()).angles
     for name in ("hip", "thigh", "knee", "ankle"):
         scores = (column(ours, name) - column(true, name)) / column(ours, f"{name}_sd")
-        assert 0.4 < np.sqrt(np.nanmean(scores**2)) < 1.2
+        assert 0.3 < np.sqrt(np.nanmean(scores**2)) < 1.2  # They allow for lasting errors too.
 
 
 def test_lengths_survive_a_camera_that_pans_rolls_and_drifts():

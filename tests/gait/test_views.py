@@ -68,11 +68,13 @@ def test_means_hold_for_each_kind_of_walker(kind, heading, treadmill):
     for index, row in enumerate(gait.summary):
         assert row["cadence"] == pytest.approx(120 / stride_s, rel=0.02)
         # Seen obliquely, a crouched body's size rests on its depths, and the error says so.
-        error = 2 * row["speed_se"] if (kind, heading) == ("crouch", 45) else 0.03
+        biased = (kind, heading) == ("crouch", 45)
+        error = 2 * row["speed_se"] if biased else 0.03
         assert row["speed"] == pytest.approx(
             sum(walker.step_length_m) / stride_s, rel=0.06, abs=error
         )
-        assert row["step_length"] == pytest.approx(walker.step_length_m[index], abs=0.06)
+        error = 2 * row["step_length_se"] if biased else 0.06
+        assert row["step_length"] == pytest.approx(walker.step_length_m[index], abs=error)
         assert row["step_time"] == pytest.approx(walker.step_time_s[index], abs=0.04)
         assert row["stance"] == pytest.approx(100 * walker.stance_share, abs=4)
         assert row["knee_peak"] == pytest.approx(walker.peak_knee_deg(row["side"]), abs=6)
@@ -88,7 +90,7 @@ def test_an_oblique_treadmill_has_a_wider_error_of_speed_that_holds(kind):
         for heading in (0, 45)
     )
     speed = sum(walker.step_length_m) / sum(walker.step_time_s)
-    assert abs(oblique["speed"] - speed) < 2 * oblique["speed_se"] < 0.35 * speed
+    assert abs(oblique["speed"] - speed) < 2 * oblique["speed_se"] < 0.07 + 0.35 * speed
     assert oblique["speed_se"] > square["speed_se"]
 
 

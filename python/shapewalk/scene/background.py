@@ -12,9 +12,8 @@ from shapewalk.arguments import Box
 MOST_SAMPLES = 32
 FLOOR_SD = 4.0  # Grey levels. Compressed video has pixels that never change.
 SINGLE_SD = 6.5  # The floor for one picture, which does not show its noise
-LIGHT_SD = (
-    0.11  # Of a pixel's brightness. A clip seldom shows it in shade, as a walker will put it.
-)
+# Of a pixel's brightness. A clip seldom shows it in shade, as a walker will put it.
+LIGHT_SD = 0.11
 OUTLIER = 20  # Grey levels from the median, past which a sample shows a passer-by
 THRESHOLD = 3.0  # A Mahalanobis distance
 JOINING = 0.025, 0.1  # In heights, across and down: pieces this near each other are one person.

@@ -28,7 +28,7 @@ WAITING = 2000  # Examples
 # Of this many people, one whose legs cross is preferred. That is when a knee bends most, and when
 # it is hardest to say which knee goes with which ankle.
 DRAWS = 3
-NOBODY_SHARE, SCENE_SHARE, PHOTOGRAPH_SHARE = 0.09, 0.21, 0.15  # The rest is rendered.
+NOBODY_SHARE, SCENE_SHARE, PHOTOGRAPH_SHARE = 0.09, 0.22, 0.17  # The rest is rendered.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,6 +1,7 @@
 """Poses to train on: captured and procedural ones, bent at random, and wholly random ones."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from shapewalk.body.motion import Motion, both, centred, heading_of, middle, tur
 from shapewalk.body.walker import Walker
 
 # Clinical gaits come from the procedural walker, so that normal gait is not the only answer.
-PROCEDURAL_SHARE = 0.35
+PROCEDURAL_SHARE, DEEP_SHARE = 0.45, 0.33  # The second is of those.
 FREE_SHARE = 0.2  # Poses that are no gait: sport, crouching, sitting, reaching
 CHILD_SHARE = 0.05
 # Captured skeletons often put the wrist part of the way down the forearm.
@@ -54,10 +55,24 @@ def random_pose(motions: Sequence[Motion], rng: np.random.Generator) -> Pose:
 def _three_moments(motions: Sequence[Motion], rng: np.random.Generator) -> np.ndarray:
     around = MOMENT_S * np.array([-1, 0, 1])
     if rng.random() < PROCEDURAL_SHARE:
-        return Walker.random(rng).joints(rng.uniform(0, 4) + around)
+        return _walker(rng).joints(rng.uniform(0, 4) + around)
     motion = motions[int(rng.integers(len(motions)))]
     frames = rng.integers(len(motion.joints)) + np.rint(around * motion.fps).astype(int)
     return motion.joints.take(frames, axis=0, mode="clip")
+
+
+def _walker(rng: np.random.Generator) -> Walker:
+    """Deep bends get more than their share, or the network would pull them toward normal."""
+    if rng.random() >= DEEP_SHARE:
+        return Walker.random(rng)
+    kind, depth = Walker.kinds()[rng.choice(["run", "crouch"])], rng.uniform(0.9, 1.35)
+    return replace(
+        kind,
+        step_length_m=(kind.step_length_m[0] * rng.uniform(0.8, 1.3),) * 2,
+        swing_knee_deg=(kind.swing_knee_deg[0] * depth,) * 2,
+        stance_knee_deg=kind.stance_knee_deg * depth,
+        lean_deg=kind.lean_deg + rng.uniform(-10, 8),
+    )
 
 
 def _vary_legs(pose: np.ndarray, boldness: float, rng: np.random.Generator) -> None:
@@ -66,7 +81,8 @@ def _vary_legs(pose: np.ndarray, boldness: float, rng: np.random.Generator) -> N
     for chain, outward in zip(LEGS, (1, -1), strict=True):
         # Some knees fold much further in the swing: runners', and those that step high.
         raised = pose[chain[2], 1] > pose[:, 1].min() + 0.17 and boldness > 1
-        bends = (crouch, -2 * crouch - raised * rng.uniform(0, 35), crouch)
+        pointed = (pose[chain[2], 1] > pose[:, 1].min() + 0.3) * rng.uniform(0, 35)
+        bends = (crouch, -2 * crouch - raised * rng.uniform(0, 35), crouch - pointed)
         for n, (spread, stretch) in enumerate(zip((3, 5, 6), stretches, strict=True)):
             turn = SIDEWAYS * rng.normal(bends[n], spread * boldness)
             turn += FORWARD * outward * rng.normal(0, 1.5 * boldness) * (n == 0)

@@ -28,6 +28,7 @@ PIXELS_PER_M = 120  # About twice the crop's resolution, so that edges are soft 
 MARGIN_PX = 3
 LEG_SHARE = 0.48  # Of standing height
 BEND = 0.028  # Heights: how far the rows of a photograph are slid, to vary its pose
+BENDING_ROOM = 0.15  # Heights, around a cut-out that is to be bent
 CROUCH, CROUCHED_SHARE = 0.06, 0.3  # Heights, at most: about 35° more at the knee
 
 
@@ -139,7 +140,8 @@ def labelled_sprites(scene: Scene) -> Iterator[Sprite]:
             cv2.blur(weight, (3, 3))[..., None] + 1e-6
         )
         colour = np.where(core[..., None], frame.image, inner).astype(np.uint8)
-        yield _cut_out(colour, mask > 0, labels, joints, scene.about["heading"])
+        room = round(BENDING_ROOM * people[0].box[3])
+        yield _cut_out(colour, mask > 0, labels, joints, scene.about["heading"], room)
 
 
 def photographed_sprite(photograph: Photograph) -> Sprite:
@@ -162,14 +164,6 @@ def photographed_sprite(photograph: Photograph) -> Sprite:
 
 def bent(sprite: Sprite, rng: np.random.Generator) -> Sprite:
     """A cut-out with its rows slid and stretched, so that its pose can't be learned by heart."""
-    if sprite.photograph is None:  # A tight cut-out needs room to slide into.
-        room = round(0.15 * sprite.height)
-        picture, labels = (
-            cv2.copyMakeBorder(image, 0, 0, room, room, cv2.BORDER_CONSTANT)
-            for image in (sprite.picture, sprite.labels)
-        )
-        centre, joints = np.add(sprite.centre, (room, 0)), np.add(sprite.joints, (room, 0))
-        sprite = replace(sprite, picture=picture, labels=labels, centre=centre, joints=joints)
     rows, columns = sprite.labels.shape
     knots = sprite.centre[1] + sprite.height * np.array([-0.5, -0.3, 0, 0.24, 0.46])
     slides, moved = rng.normal(0, BEND * sprite.height, (2, 5)) * [[1], [0.45]]
@@ -196,12 +190,17 @@ def bent(sprite: Sprite, rng: np.random.Generator) -> Sprite:
 
 
 def _cut_out(
-    colour: np.ndarray, mask: np.ndarray, labels: np.ndarray, joints: np.ndarray, heading: float
+    colour: np.ndarray,
+    mask: np.ndarray,
+    labels: np.ndarray,
+    joints: np.ndarray,
+    heading: float,
+    margin_px: int = MARGIN_PX,
 ) -> Sprite:
     x, y, width, height = cv2.boundingRect(mask.astype(np.uint8))
     picture = np.dstack([colour, np.full_like(labels, 255)]) * mask[..., None]
     picture, labels = (
-        cv2.copyMakeBorder(image[y : y + height, x : x + width], *[MARGIN_PX] * 4, 0)
+        cv2.copyMakeBorder(image[y : y + height, x : x + width], *[margin_px] * 4, 0)
         for image in (picture, labels)
     )
     return Sprite(
@@ -209,7 +208,7 @@ def _cut_out(
         labels=labels,
         centre=(np.array(labels.shape[::-1]) - 1) / 2,
         height=height,
-        joints=joints - (x, y) + MARGIN_PX,
+        joints=joints - (x, y) + margin_px,
         heading=heading,
     )
 

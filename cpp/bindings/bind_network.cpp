@@ -6,6 +6,7 @@
 
 #include "bindings/arrays.hpp"
 #include "core/network/cropping.hpp"
+#include "core/network/median.hpp"
 #include "core/network/network.hpp"
 #include "core/network/plate_features.hpp"
 #include "core/network/reader.hpp"
@@ -120,6 +121,23 @@ Array<float> features(Array<uint8_t> image, Array<uint8_t> plate, Array<float> t
   return result;
 }
 
+Array<uint8_t> plate_of(const std::vector<Array<uint8_t>>& layers, Array<uint8_t> alpha) {
+  require_shape(alpha, {kAny, kAny}, "alpha");
+  require(!layers.empty() && layers.size() <= kMaxMedianLayers, "there must be 1 to 16 layers");
+  std::vector<const uint8_t*> starts;
+  for (const auto& layer : layers) {
+    require_shape(layer, {alpha.shape(0), alpha.shape(1), 3}, "a layer");
+    starts.push_back(layer.data());
+  }
+  Array<uint8_t> plate({alpha.shape(0), alpha.shape(1), py::ssize_t{4}});
+  uint8_t* into = plate.mutable_data();
+  {
+    py::gil_scoped_release released;
+    median_plate(starts, alpha.data(), alpha.size(), into);
+  }
+  return plate;
+}
+
 }  // namespace
 
 void bind_network_training(py::module_ module);
@@ -133,6 +151,7 @@ void bind_network(py::module_ module) {
       .def(py::init(&make_reader))
       .def("read", &read_crop);
   module.def("crop", &cropped);
+  module.def("median_plate", &plate_of);
   module.def("plate_features", &features);
 }
 

@@ -47,6 +47,14 @@ def test_layers_that_do_not_fit_are_refused(each_instruction_set, change):
         _core.network.Network((4, 4, 2), [tuple(layer.values())])
 
 
+@given(count=st.integers(1, 16), height=st.integers(1, 5), width=st.integers(1, 300))
+def test_a_plate_is_each_bytes_lower_median(each_instruction_set, count, height, width):
+    layers = np.random.default_rng(0).integers(0, 256, (count, height, width, 3), np.uint8)
+    alpha = layers[0, ..., 0]
+    expected = np.dstack([np.sort(layers, axis=0)[(count - 1) // 2], alpha])
+    np.testing.assert_array_equal(_core.network.median_plate([*layers], alpha), expected)
+
+
 @given(seed=st.integers(0, 99), height=st.integers(1, 5), width=st.integers(1, 20))
 def test_features_are_colours_and_their_differences(each_instruction_set, seed, height, width):
     rng = np.random.default_rng(seed)

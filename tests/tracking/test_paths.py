@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from shapewalk.body.anatomy import ARM, JOINTS, LEG, OTHER_HALF
 from shapewalk.body.motion import both, centred, turned
@@ -58,6 +59,22 @@ def test_legs_cross_though_the_network_often_calls_the_leading_one_near():
     rows["joints"] = np.where(wrong[..., None], true, true[:, OTHER_HALF])
     paths, _ = joint_paths(rows, timeline_of())
     assert abs(both(paths.positions - true, "ankle")).max() < 8  # A step is 68 px.
+
+
+@pytest.mark.parametrize("heading", [90, 270])
+def test_someone_faces_the_way_they_go_though_the_network_takes_back_for_front(heading):
+    sizes = 1 / (1 + 0.1 * TIMES[:: 1 if heading == 90 else -1])
+    true = turned(centred(Walker().joints(TIMES)), heading)[..., :2] * (100, -100)
+    true *= sizes[:, None, None]
+    rows = np.zeros(len(TIMES), ROW)
+    rows["frame"], rows["time"] = np.arange(len(TIMES)), TIMES
+    rows["box"], rows["heading"] = np.outer(sizes, (0, 0, 70, 170)), 360 - heading
+    rows["near_leg"] = rows["near_arm"] = 5
+    rows["joint_sd"] = rows["depth_sd"] = rows["seen"] = 1
+    rows["joints"] = true  # It calls the first limb right, which is the left.
+    paths, _ = joint_paths(rows, timeline_of())
+    assert abs(paths.positions - true).max() < 3
+    assert paths.headings == pytest.approx(heading, abs=1)
 
 
 def test_hips_stay_on_their_sides_when_the_network_joins_them_to_the_wrong_knees():

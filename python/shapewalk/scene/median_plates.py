@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from shapewalk import _core
 from shapewalk.scene.camera import STILL, CameraMotion, chain, inverse, moved
 from shapewalk.scene.frames import Frame
 from shapewalk.scene.plate import Plate
@@ -120,18 +121,11 @@ def _aligned_median(images: list[np.ndarray], ways: list[np.ndarray]) -> np.ndar
     layers = []
     for n, (image, way) in enumerate(zip(images, ways, strict=True)):
         if way is STILL:
-            layers.append(image.copy())
+            layers.append(image)
             continue
         # Black and white by turns fill what a frame did not see, and cancel in the median.
         flags, fill = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (255 * (n % 2),) * 3
         layers.append(cv2.warpPerspective(image, way, (width, height), None, flags, 0, fill))
         outline = np.clip(moved(corners, inverse(way)), -1e5, 1e5).astype(np.int32)
         seen += cv2.fillConvexPoly(np.zeros_like(seen), outline, 1)
-    spare = np.empty_like(layers[0])
-    for end in range(len(layers) - 1, (len(layers) - 1) // 2 - 1, -1):  # Half a bubble sort
-        for n in range(end):
-            cv2.min(layers[n], layers[n + 1], spare)
-            cv2.max(layers[n], layers[n + 1], layers[n + 1])
-            layers[n], spare = spare, layers[n]
-    known = cv2.compare(seen, MIN_SAMPLES, cv2.CMP_GE)
-    return cv2.merge([layers[(len(layers) - 1) // 2], known])
+    return _core.network.median_plate(layers, cv2.compare(seen, MIN_SAMPLES, cv2.CMP_GE))

@@ -1,6 +1,7 @@
 """Keeps up with one person from frame to frame, forwards or backwards in time."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -67,12 +68,14 @@ class Follower:
         maps = refine_box(network, frame.image, box, plate, looks=2, mirrored=self.mirrored)
         if maps.person < FOLLOW_LOGIT or overlap(box, maps.box) < MIN_OVERLAP or not maps.shows:
             return None
-        if maps.box[3] > DETAILED_PX:
-            maps = network.read_legs(frame.image, maps, plate, mirrored=not self.mirrored)
         reading = Reading(frame, maps, plate)
         mismatch = self.mismatch(reading)
-        is_there = mismatch < MAX_MISMATCH and self._is_in(reading.centre, frame.image)
-        return (mismatch, reading) if is_there else None
+        if mismatch >= MAX_MISMATCH or not self._is_in(reading.centre, frame.image):
+            return None
+        if maps.box[3] > DETAILED_PX:
+            maps = network.read_legs(frame.image, maps, plate, mirrored=not self.mirrored)
+            reading = replace(reading, maps=maps)
+        return mismatch, reading
 
     def mismatch(self, reading: Reading) -> float:
         """How unlike this person a reading is in place, size, colours and facing, as a χ²."""

@@ -5,7 +5,7 @@ import numpy as np
 from shapewalk.body.anatomy import JOINTS
 from shapewalk.results import JointPaths
 from shapewalk.tracking.reading import probability
-from shapewalk.tracking.sides import shows_right, sides_of
+from shapewalk.tracking.sides import FRONTAL_OPINION, facing_away, shows_right, sides_of
 from shapewalk.tracking.smoothing import local_mean, smoothed
 from shapewalk.tracking.timeline import Timeline, camera_shifts
 
@@ -32,7 +32,7 @@ def joint_paths(rows: np.ndarray, timeline: Timeline) -> tuple[JointPaths, np.nd
     wanted, heights = all_times[kept], local_mean(times, boxes[:, 3], times, HEIGHT_WIDTH_S)
     centres = [np.interp(all_times, times, axis) for axis in (boxes[:, :2] + boxes[:, 2:] / 2).T]
     shifts = camera_shifts(to_still, np.column_stack(centres))
-    headings = _headings(times, rows["heading"], rows["facing"], all_times)
+    headings = _headings(rows, facing_away(rows, heights), all_times)
 
     sides = sides_of(rows, heights)
     joints, spreads, seen, depths, depth_sds = (
@@ -72,10 +72,10 @@ def _bridged(all_times: np.ndarray, times: np.ndarray) -> np.ndarray:
     return np.flatnonzero((times[after] == all_times) | (gaps <= MAX_BRIDGED_S))
 
 
-def _headings(
-    times: np.ndarray, headings: np.ndarray, facings: np.ndarray, wanted: np.ndarray
-) -> np.ndarray:
-    angles = np.radians(headings)
-    votes = np.column_stack([abs(np.cos(angles)), np.sin(angles), np.tanh(facings / 2)])
-    across, away, facing = local_mean(times, votes, wanted, HEADING_WIDTH_S).T
+def _headings(rows: np.ndarray, away_odds: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    angles = np.radians(rows["heading"])
+    cos, sin = np.cos(angles), np.sin(angles)
+    way = np.sign(FRONTAL_OPINION * np.sign(sin) + away_odds)
+    votes = np.column_stack([abs(cos), abs(sin) * way, np.tanh(rows["facing"] / 2)])
+    across, away, facing = local_mean(rows["time"], votes, wanted, HEADING_WIDTH_S).T
     return np.degrees(np.arctan2(away, np.copysign(across, facing))) % 360

@@ -19,7 +19,9 @@ MAX_OPINION = 3.0  # Log odds
 _SIGNS = np.array(list(itertools.product((1, -1), repeat=3)))
 LEAST_DOUBT = 0.001  # Certainty is for a user's correction.
 # The network may take someone's back for their front all through a clip, however sure it is.
-FRONTAL_DOUBT = 0.25
+FRONTAL_DOUBT, FRONTAL_OPINION = 0.25, 1.1  # A probability, and its log odds
+FORWARD_ODDS = 2.5  # That someone who clearly comes nearer faces the camera
+SLOW_APPROACH = 0.04  # The share by which someone grows in a second, at 0.3 m/s from 7 m
 SIDE_BY_SIDE = 0.02  # Heights between two joints: the error of measuring them
 EVEN_SHARE = 0.8  # Less than all, since in a step-to gait one leg does always lead.
 TURN_S = 0.4  # The pelvis keeps its direction for about this long, even in a turn.
@@ -38,8 +40,15 @@ def shows_right(headings: np.ndarray) -> np.ndarray:
     return np.array([near_side(heading) == "right" for heading in headings.tolist()])
 
 
+def facing_away(rows: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """Log odds from the motion alone: people mostly walk the way that they face."""
+    shrinking = -np.gradient(np.log(heights), rows["time"])
+    return FORWARD_ODDS * np.tanh(shrinking / SLOW_APPROACH)
+
+
 def sides_of(rows: np.ndarray, heights: np.ndarray) -> Sides:
     """Of a recording's rows. `heights` are the person's in each."""
+    frontal, away = np.sin(np.radians(rows["heading"])) ** 4, facing_away(rows, heights)
     by_heading, scale = shows_right(rows["heading"]), heights[:, None, None]
     order = np.tile(np.arange(len(JOINTS)), (len(rows), 1))
     near_is_right = []
@@ -50,6 +59,10 @@ def sides_of(rows: np.ndarray, heights: np.ndarray) -> Sides:
         if limb is LEG:
             opinions = _fair(opinions, gaps[:, LEG.index("ankle"), 0] * np.sign(rows["facing"]))
         gaps[by_heading] *= -1
+        # From behind, the left limb is on the picture's left.
+        by_motion = away * np.tanh(-gaps[:, :2, 0].mean(axis=1) / SIDE_BY_SIDE)
+        hedged = opinions.clip(-FRONTAL_OPINION, FRONTAL_OPINION) + by_motion
+        opinions = opinions + frontal * (hedged - opinions)
         spreads = np.hypot(rows["joint_sd"][:, near], rows["joint_sd"][:, far]) / scale
         kept = kept_probability(rows["time"], gaps, spreads, opinions)
         near_is_right.append(by_heading ^ (kept < 0.5))
@@ -58,7 +71,6 @@ def sides_of(rows: np.ndarray, heights: np.ndarray) -> Sides:
     # While the legs stand side by side, either name gives the same measures.
     knee_and_ankle = gaps[:, [LEG.index("knee"), LEG.index("ankle")]]
     apart = np.clip(abs(knee_and_ankle).max(axis=(1, 2)) / SIDE_BY_SIDE - 1, 0, 1)
-    frontal = np.sin(np.radians(rows["heading"])) ** 4
     doubt = np.maximum(apart * np.minimum(kept, 1 - kept), LEAST_DOUBT + FRONTAL_DOUBT * frontal)
     return Sides(order, np.column_stack(near_is_right), 1 - doubt)
 

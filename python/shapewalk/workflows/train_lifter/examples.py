@@ -17,7 +17,7 @@ from shapewalk.workflows.train_lifter.motions import FPS, Motions
 SAMPLES = 96
 SECONDS = SAMPLES / RATE + 0.3  # The last frame of a slow camera may come early.
 FILMINGS = 3  # Of each motion
-EXCHANGED_SHARE, KNOWN_LENS_SHARE = 0.2, 0.3
+EXCHANGED_SHARE, KNOWN_LENS_SHARE = 0.22, 0.3
 
 
 def examples(

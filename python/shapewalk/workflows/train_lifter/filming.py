@@ -7,7 +7,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from shapewalk.body.anatomy import JOINTS, OTHER_HALF
-from shapewalk.body.motion import middle, rightward, turned
+from shapewalk.body.motion import middle, rightward, turned, unit
 from shapewalk.reconstruction.observations import USUAL_FOCAL
 from shapewalk.reconstruction.signals import resampled
 from shapewalk.reconstruction.skeleton import ARMS, HEAD, HIPS, LEGS, SOLES
@@ -19,7 +19,11 @@ FRAME_RATES = {30: 0.66, 25: 0.12, 60: 0.06, 15: 0.06, 10: 0.04, 6: 0.04, 4: 0.0
 # A tracker's usual error at each joint, over its error at a knee.
 NOISE_SHARES = np.ones(len(JOINTS))
 NOISE_SHARES[ARMS], NOISE_SHARES[SOLES], NOISE_SHARES[HIPS] = (1.1, 1.6, 2.2), 1.3, 1.1
+LEADING_SHARE = 0.3  # Of exchanges: for a while, whichever leg leads gets the same name.
 USUAL_NOISE = 0.006  # Heights, along each axis
+CLEAR_BEND = (
+    0.09  # Heights of a knee from the line of its leg, at which it is half as hard to place
+)
 NOISE_SPELLS = (
     (0.35, 0),
     (0.5, 0.05),
@@ -129,7 +133,7 @@ def _with_errors(
     behind = np.clip((depths - depths[:, OTHER_HALF]) / 0.08, 0, 1)
     spreads = level * NOISE_SHARES * np.exp(0.3 * _wander(rng, (count, len(JOINTS)), 0.15 * fps))
     spreads *= 1 + behind * (0.2 + rng.uniform(0, 1.2) * overlap)
-    spreads[:, ARMS] *= (1 + rng.exponential(1) * behind[:, ARMS[:, :1]]) * rng.uniform(0.8, 1.8)
+    spreads[:, ARMS] *= (1 + rng.exponential(1.5) * behind[:, ARMS[:, :1]]) * rng.uniform(0.8, 2.2)
     spreads[:, SOLES] *= rng.uniform(0.8, 1.7)
     errors = np.zeros(places.shape)
     for share, seconds in NOISE_SPELLS:
@@ -141,12 +145,7 @@ def _with_errors(
     offsets = rng.normal(0, 0.004, (len(JOINTS), 2)) * (0.7, 1.2) * NOISE_SHARES[:, None]
     offsets[HEAD] *= 2
     noisy += (offsets + offsets[OTHER_HALF]) / np.sqrt(2)
-    noisy[:, HIPS] += apart[:, HIPS] * rng.normal(0.03, 0.1)
-    # From the front or back the feet are hard to place, and are put at more nearly one level.
-    frontal = np.clip(np.abs(apart[:, HIPS[0], :1]) / 0.1, 0, 1) ** 4
-    noisy[:, LEGS[:, 1:], 1] += (
-        frontal[..., None] * apart[:, LEGS[:, 1:], 1] * rng.uniform(-0.05, 0.25)
-    )
+    noisy += _hedged(places, rng)
     # A limb is drawn toward its twin, or taken for it, most of all as they cross.
     noisy += apart * (overlap * behind * rng.uniform(-0.1, 0.5))[..., None]
     for _ in range(rng.poisson(1.5 * level / USUAL_NOISE)):
@@ -159,6 +158,23 @@ def _with_errors(
         )
         spreads[rows, moved] *= rng.uniform(1, 2.2)
     return noisy, spreads
+
+
+def _hedged(places: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """What the picture hardly shows, the part network puts where it usually is."""
+    apart, errors = places[:, OTHER_HALF] - places, np.zeros(places.shape)
+    errors[:, HIPS] = apart[:, HIPS] * (rng.normal(0.06, 0.13), rng.uniform(0.1, 0.5))
+    # From the front or back, the feet are put at more nearly one level.
+    frontal = np.clip(np.abs(apart[:, HIPS[0], :1]) / 0.1, 0, 1) ** 3
+    errors[:, LEGS[:, 2:], 1] = frontal[..., None] * apart[:, LEGS[:, 2:], 1] * rng.uniform(0, 0.25)
+    # On a leg that looks straight, the knee slides to about half way.
+    hips, knees, ankles = ((places + errors)[:, LEGS[:, n]] for n in range(3))
+    along = unit(ankles - hips)
+    to_half = hips + rng.normal(0.5, 0.015) * (ankles - hips) - knees
+    slides = np.sum(to_half * along, axis=2, keepdims=True) * along
+    bends = np.sum((to_half - slides) ** 2, axis=2, keepdims=True)
+    errors[:, LEGS[:, 1]] = slides * rng.uniform(0.35, 1) / (1 + bends / CLEAR_BEND**2)
+    return errors
 
 
 def _exchanges(places: np.ndarray, fps: float, rng: np.random.Generator) -> np.ndarray:
@@ -175,6 +191,9 @@ def _exchanges(places: np.ndarray, fps: float, rng: np.random.Generator) -> np.n
         return wrong ^ (rng.random() < (0.5 if len(switches) else 1))
 
     legs = state()
+    if rng.random() < LEADING_SHARE:
+        leads = np.diff(places[:, LEGS[:, 2], 0], axis=1)[:, 0] * rng.choice([-1, 1]) > 0
+        legs = leads & _spell(count, fps, rng.uniform(1, 6), rng)
     return np.column_stack([(legs, legs, np.zeros(count, bool), state())[rng.integers(4)], legs])
 
 

@@ -11,7 +11,7 @@ from shapewalk.scene.threads import shared_map
 # The highest cost that counts as a key pose, for each way of finding one.
 MOVING_COST, PLAIN_COST, RELEVANCE_COST = 0.6, 0.5, -0.03
 # The paper's K_D. Eq. 6's costs are negative, so there it is below 1.
-PLAIN_FACTOR, RELEVANCE_FACTOR = 1.6, 0.4
+PLAIN_FACTOR, RELEVANCE_FACTOR = 1.6, 0.3
 
 
 def detect_key_poses(frames: FrameSource, options: DetectOptions | None = None) -> list[KeyPose]:

@@ -56,20 +56,17 @@ def best_in_each_place(candidates: Iterable[Candidate], frame: Frame) -> list[De
 
 
 def suppress(detections: Iterable[Detection]) -> list[list[Detection]]:
-    """From the best down, each that has no better one kept nearby, followed by those near it."""
+    """In order of time, each that has no better one nearby, followed by those near it."""
     ordered = sorted(detections, key=lambda detection: detection.time)
     times = [detection.time for detection in ordered]
-    beaten: set[int] = set()
     kept = []
-    for best in sorted(range(len(ordered)), key=lambda n: ordered[n].cost):
-        if best in beaten:
-            continue
-        first = bisect_right(times, times[best] - SAME_MOMENT_S)
-        during = range(first, bisect_left(times, times[best] + SAME_MOMENT_S))
-        near = [n for n in during if same_place(ordered[n].box, ordered[best].box)]
-        beaten.update(near)
-        kept.append([ordered[n] for n in (best, *near)])
-    return sorted(kept, key=lambda group: group[0].time)
+    for each in ordered:
+        first = bisect_right(times, each.time - SAME_MOMENT_S)
+        during = ordered[first : bisect_left(times, each.time + SAME_MOMENT_S)]
+        near = [other for other in during if same_place(other.box, each.box)]
+        if min(near, key=lambda other: other.cost) is each:
+            kept.append([each, *near])
+    return kept
 
 
 def between_frames(best: Detection, *near: Detection) -> Detection:

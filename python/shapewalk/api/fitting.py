@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from operator import call
@@ -111,6 +110,7 @@ def fit_frames(
         rotate=rotate, mirror=mirror, needs_time=False,
     )  # fmt: skip
     shape = clip.size[::-1]
+    models = {"model": chosen.model, "skin_model": chosen.skin_model}  # As read, not as paths
     seen = sightings.in_frames(
         open_network(network, used=chosen.uses_network),
         clip,
@@ -124,8 +124,7 @@ def fit_frames(
         for index, people in groupby(seen, lambda sighting: sighting.frame.index):
             own = chosen
             if cues := cues_for and cues_for(index):
-                refine = bool(options.get("refine"))  # Cues act through the sweep.
-                own = replace(chosen, cues=[*chosen.cues, *cues], refine=refine)
+                own = fit_options(preset, **options | models | {"cues": [*chosen.cues, *cues]})
             for number, sighting in enumerate(people):
                 yield partial(fit_sighting, sighting, own, (seed, index, number))
 

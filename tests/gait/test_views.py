@@ -59,9 +59,7 @@ def test_one_walk_gives_the_same_means_from_every_camera(kind):
 
 @pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"standing"}))
 @pytest.mark.parametrize(("heading", "treadmill"), [(0, False), (180, True), (45, False)])
-def test_means_hold_for_each_kind_of_walker(kind, heading, treadmill, request):
-    if (kind, heading) == ("crouch", 45):
-        request.applymarker(pytest.mark.xfail(reason="It reads 9% fast, and 7° too upright."))
+def test_means_hold_for_each_kind_of_walker(kind, heading, treadmill):
     walker, seconds = KINDS[kind], 3 if kind == "run" else 6
     _, paths = by_phone(walker, heading, treadmill=treadmill, seconds=seconds, camera_distance_m=7)
     gait, stride_s = gait_of(paths, walker.height_m), sum(walker.step_time_s)

@@ -61,6 +61,19 @@ def test_legs_cross_though_the_network_often_calls_the_leading_one_near():
     assert abs(both(paths.positions - true, "ankle")).max() < 8  # A step is 68 px.
 
 
+def test_feet_pass_each_other_though_the_network_is_sure_of_the_wrong_names_for_one_step():
+    true = centred(Walker().joints(TIMES))[..., :2] * (100, -100)
+    rows = np.zeros(len(TIMES), ROW)
+    rows["frame"], rows["time"], rows["box"] = np.arange(len(TIMES)), TIMES, (0, 0, 70, 170)
+    rows["facing"], rows["depth_sd"], rows["joint_sd"], rows["seen"] = 4, 1, 12, 1
+    rows["near_leg"] = rows["near_arm"] = 3
+    passings = np.cumsum(np.diff(np.diff(both(true, "ankle")[..., 0])[:, 0] > 0, prepend=False))
+    wrong = np.outer(passings == 4, [name.endswith(LEG) for name in JOINTS])
+    rows["joints"] = np.where(wrong[..., None], true, true[:, OTHER_HALF])
+    paths, _ = joint_paths(rows, timeline_of())
+    assert abs(both(paths.positions - true, "ankle")).max() < 8
+
+
 @pytest.mark.parametrize("heading", [90, 270])
 def test_someone_faces_the_way_they_go_though_the_network_takes_back_for_front(heading):
     sizes = 1 / (1 + 0.1 * TIMES[:: 1 if heading == 90 else -1])

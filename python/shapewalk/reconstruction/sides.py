@@ -12,8 +12,7 @@ from shapewalk.reconstruction.signals import RATE, likeliest, smoothed
 TRAINED_LOG_ODDS = -1.8  # What the lifter says of an exchange when the motion does not tell.
 TRACKER_WEIGHT = 0.5  # The tracker is surer of its names than it should be.
 LOOK_S = 0.3  # Opinions that are closer together than this count as one.
-MAX_ROUNDS = 2
-SURE_LOG_ODDS = 2.0  # Below this, the tracker may have a whole clip the wrong way round.
+MAX_ROUNDS = 4
 
 
 def lifted_with_sides(seen: Observations, *, named: bool) -> tuple[Observations, Lifted]:
@@ -31,13 +30,6 @@ def lifted_with_sides(seen: Observations, *, named: bool) -> tuple[Observations,
             break
         seen, tracker = seen.with_exchanged(wrong), np.where(wrong, -tracker, tracker)
         lifted = lift(seen)
-    if not named and np.mean(tracker[:, 1]) < SURE_LOG_ODDS:
-        # In doubt the lifter favours the names that it is given, so it is given the others too.
-        other = seen.with_exchanged(np.ones_like(seen.exchanged))
-        other_lifted = lift(other)
-        against = (lifted.exchanged - other_lifted.exchanged) / 2 - TRACKER_WEIGHT * tracker
-        if against[:, 1].mean() > 0:
-            seen, lifted, tracker = other, other_lifted, -tracker
     odds = tracker[:, 1].clip(0) + smoothed(TRAINED_LOG_ODDS - lifted.exchanged[:, 1], LOOK_S)
     confidence = np.where(seen.side_confidence == 1, 1, expit(odds))
     return replace(seen, side_confidence=confidence), lifted

@@ -10,7 +10,7 @@ from shapewalk.tracking.smoothing import local_mean, smoothed
 from shapewalk.tracking.timeline import Timeline, camera_shifts
 
 MAX_BRIDGED_S = 0.17  # Frames in a gap up to this long are interpolated; in a longer, left out.
-LIMB_WIDTH_S, TRUNK_WIDTH_S = 0.04, 0.07  # Limbs keep 6 Hz; the trunk keeps a runner's bob.
+LIMB_WIDTH_S, TRUNK_WIDTH_S = 0.032, 0.07  # Limbs keep 8 Hz; the trunk keeps a runner's bob.
 HEIGHT_WIDTH_S, HEADING_WIDTH_S, SIDE_WIDTH_S = 0.5, 0.2, 0.15
 SEEN_WIDTH_S, CONTACT_WIDTH_S = 0.1, 0.02
 # What puts nine in ten true joints of rendered scenes inside their 90% ellipse, once smoothed:

@@ -24,6 +24,9 @@ FORWARD_ODDS = 2.5  # That someone who clearly comes nearer faces the camera
 SLOW_APPROACH = 0.04  # The share by which someone grows in a second, at 0.3 m/s from 7 m
 SIDE_BY_SIDE = 0.02  # Heights between two joints: the error of measuring them
 EVEN_SHARE = 0.8  # Less than all, since in a step-to gait one leg does always lead.
+# Feet that pass each other keep to a straight line for this long either way, to within this many
+# heights. The evidence from that has a limit, in log odds.
+PASSING_S, PASSING_SD, MAX_REBOUND = 0.17, 0.012, 10.0
 TURN_S = 0.4  # The pelvis keeps its direction for about this long, even in a turn.
 _HIPS = [JOINT_INDEX["left_hip"], JOINT_INDEX["right_hip"]]
 
@@ -65,6 +68,12 @@ def sides_of(rows: np.ndarray, heights: np.ndarray) -> Sides:
         opinions = opinions + frontal * (hedged - opinions)
         spreads = np.hypot(rows["joint_sd"][:, near], rows["joint_sd"][:, far]) / scale
         kept = kept_probability(rows["time"], gaps, spreads, opinions)
+        if limb is LEG:
+            signs = np.where(kept < 0.5, -1, 1)
+            feet = gaps[:, LEG.index("ankle") :].mean(axis=1) * signs[:, None]
+            if (rebounds := _rebounds(rows["time"], feet)).any():
+                changes = rebounds * signs[1:] * signs[:-1]
+                kept = kept_probability(rows["time"], gaps, spreads, opinions, changes)
         near_is_right.append(by_heading ^ (kept < 0.5))
         order[np.ix_(near_is_right[-1], [*near, *far])] = [*far, *near]
     order[:, _HIPS] = _steady_hips(rows, order[:, _HIPS], heights)
@@ -81,6 +90,27 @@ def _fair(opinions: np.ndarray, leads: np.ndarray) -> np.ndarray:
     return opinions - EVEN_SHARE * np.mean(opinions * ahead) * ahead
 
 
+def _rebounds(times: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    """Log odds that the names change after each frame, where the feet meet and seem to turn back.
+
+    Three frames are too noisy to tell that from passing, so this looks further either way.
+    """
+    apart, odds = np.hypot(*gaps.T), np.zeros(len(times) - 1)
+    firsts, lasts = times.searchsorted([times - PASSING_S, times + PASSING_S])
+    for at in np.flatnonzero((apart[1:-1] < apart[:-2]) & (apart[1:-1] <= apart[2:])) + 1:
+        near = np.arange(firsts[at], lasts[at])
+        if len(near) < 4 or apart[at] > apart[near].min():
+            continue
+        line = np.linalg.qr(np.vander(times[near] - times[at], 2))[0]
+        # As named, and with the names changed just before the meeting, or just after it
+        tried = gaps[near] * np.where(near >= [[np.inf], [at], [at + 1]], -1, 1)[..., None]
+        named, *changed = np.mean((tried - line @ (line.T @ tried)) ** 2, axis=1).sum(axis=1)
+        evidence = np.clip((named - min(changed)) / PASSING_SD**2, 0, MAX_REBOUND)
+        odds[near[:-1]] = -evidence  # They change once, and do not change straight back.
+        odds[at - 1 + np.argmin(changed)] = evidence
+    return odds
+
+
 def _steady_hips(rows: np.ndarray, hips: np.ndarray, heights: np.ndarray) -> np.ndarray:
     """The network may join each knee to the other hip. Knees pass each other, and hips do not."""
     left, right = rows["joints"][np.arange(len(rows)), hips.T]
@@ -90,17 +120,24 @@ def _steady_hips(rows: np.ndarray, hips: np.ndarray, heights: np.ndarray) -> np.
 
 
 def kept_probability(
-    times: np.ndarray, gaps: np.ndarray, spreads: np.ndarray, opinions: np.ndarray
+    times: np.ndarray,
+    gaps: np.ndarray,
+    spreads: np.ndarray,
+    opinions: np.ndarray,
+    changes: np.ndarray | None = None,
 ) -> np.ndarray:
     """For each frame, the probability that its limbs are named rightly.
 
     `gaps` `(n, joints, 2)` lead from the joints of one limb to those of the other, with standard
-    deviations `spreads`, both in heights. `opinions` are the network's log odds.
+    deviations `spreads`, both in heights. `opinions` are the network's log odds. `changes` are
+    further log odds that its naming changes after each frame.
     """
     weights = np.minimum(np.gradient(times) / OPINION_S, 1)
     odds = np.exp(np.clip(opinions, -MAX_OPINION, MAX_OPINION) * weights / 2)
     said = np.stack([odds, 1 / odds], axis=1)
     steps = _smoothness(times, gaps, spreads) * said[2:, None, None, :]
+    if changes is not None:
+        steps *= np.exp(changes[1:, None, None, None] * (1 - np.eye(2)))
 
     forward = np.empty((len(times) - 1, 2, 2))
     forward[0] = np.outer(said[0], said[1])

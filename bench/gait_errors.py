@@ -2,9 +2,10 @@
 
     python bench/gait_errors.py walks/*.bvh runs/*.bvh --write
 
-A few dozen walks are rendered and tracked. Hundreds more are only projected, and given noise of the
-size that the tracker showed on the first. Each measure then gets the smallest gains with which both
-sets lie within their errors. Run it again after the network, the lifter or the fit changes.
+Two hundred walks are rendered and tracked, in half an hour. More are only projected, and given
+noise of the size that the tracker showed on the first. Each measure then gets the smallest gains
+with which both sets lie within their errors. Run it again after the network, the lifter or the fit
+changes.
 """
 
 import argparse
@@ -36,8 +37,7 @@ from shapewalk.workflows.train_lifter.motions import FPS, Motions
 
 SECONDS = 4.0
 MATCH_S = 0.15
-# The share that must lie within two errors. A few dozen walks cannot show a share of 95%.
-COVERAGE = {"rendered": 0.9, "projected": 0.95}
+COVERAGE = 0.95  # The share of each set that must lie within two errors
 LASTING_GAINS = np.r_[0, np.geomspace(0.05, 4, 26)]
 NOISE_PER_MEDIAN_MISS = 0.55  # How the noise model's level relates to its median miss at a leg
 
@@ -141,13 +141,13 @@ def calibrate(walks):
         for truth, paths in pairs:
             for name, *case in compared(truth, paths):
                 cases[name][kind].append(case)
-    print(f"{'':16} passing lasting", *COVERAGE)
+    print(f"{'':16} passing lasting", *walks)
     for name, kinds in cases.items():
         passing = np.nanmean([passing_gain(each) for each in kinds.values()])
         low, high = 0, len(LASTING_GAINS) - 1
         while low < high:
             gains[name] = np.array([passing, LASTING_GAINS[middle := (low + high) // 2]])
-            enough = all(coverage(name, kinds[kind]) >= COVERAGE[kind] for kind in kinds)
+            enough = all(coverage(name, each) >= COVERAGE for each in kinds.values())
             low, high = (low, middle) if enough else (middle + 1, high)
         gains[name] = np.array([passing, LASTING_GAINS[low]])
         shares = (f"{coverage(name, each):8.0%}" for each in kinds.values())
@@ -160,12 +160,12 @@ def main():
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("captures", nargs="+", metavar="BVH")
-    parser.add_argument("--rendered", type=int, default=36, metavar="N")
+    parser.add_argument("--rendered", type=int, default=200, metavar="N")
     parser.add_argument("--projected", type=int, default=300, metavar="N")
     parser.add_argument("--write", action="store_true", help="replace the shipped gains")
     args = parser.parse_args()
     motions, rng = Motions([read_motion(path) for path in args.captures]), np.random.default_rng(5)
-    real = [rendered(motions, rng) for _ in range(args.rendered)]
+    real = [rendered(motions, np.random.default_rng([5, n])) for n in range(args.rendered)]
     noise = NOISE_PER_MEDIAN_MISS * np.median([miss for *_, miss in real])
     print(f"The tracker's noise is {noise:.4f} heights.")
     gains = calibrate({

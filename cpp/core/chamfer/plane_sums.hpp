@@ -27,8 +27,14 @@ template <class Bytes>
 Bytes look_up(Bytes table, Bytes bytes) {
   const Bytes levels =
       xsimd::bitwise_cast<uint8_t>(xsimd::bitwise_cast<uint16_t>(bytes) >> 4) & Bytes(kLevels - 1);
-#if XSIMD_WITH_AVX2  // xsimd 13 shuffles this width a byte at a time.
-  if constexpr (Bytes::size == 32)
+  // xsimd shuffles these widths a byte at a time.
+#if XSIMD_WITH_AVX512BW
+  if constexpr (Bytes::size == 64)
+    return _mm512_shuffle_epi8(table, levels);
+  else
+#endif
+#if XSIMD_WITH_AVX2
+      if constexpr (Bytes::size == 32)
     return _mm256_shuffle_epi8(table, levels);
   else
 #endif

@@ -11,6 +11,7 @@ from shapewalk.tracking.sides import shows_right
 from shapewalk.tracking.timeline import Timeline
 
 TIMES = np.arange(150) / 30
+MIDDLE = (320, 330)  # Of the picture, for feet
 
 
 def timeline_of(motion=None, count=150):
@@ -26,6 +27,7 @@ def test_left_and_right_hold_through_a_full_turn_though_the_network_errs_in_runs
     rng, headings = np.random.default_rng(0), np.linspace(0, 360, len(TIMES))
     poses = zip(centred(Walker().joints(TIMES)), headings, strict=True)
     true = np.array([turned(pose, heading) for pose, heading in poses]) * (100, -100, -1 / 1.7)
+    true[..., :2] += MIDDLE
     true_contacts = both(true, "ankle")[..., 1] > both(true, "ankle")[..., 1].mean()
     rows = np.zeros(len(TIMES), ROW)
     rows["frame"], rows["time"], rows["box"] = np.arange(len(TIMES)), TIMES, (0, 0, 70, 170)
@@ -48,7 +50,7 @@ def test_left_and_right_hold_through_a_full_turn_though_the_network_errs_in_runs
 
 
 def test_legs_cross_though_the_network_often_calls_the_leading_one_near():
-    true = centred(Walker().joints(TIMES))[..., :2] * (100, -100)
+    true = centred(Walker().joints(TIMES))[..., :2] * (100, -100) + MIDDLE
     rows = np.zeros(len(TIMES), ROW)
     rows["frame"], rows["time"], rows["box"] = np.arange(len(TIMES)), TIMES, (0, 0, 70, 170)
     rows["facing"], rows["depth_sd"], rows["joint_sd"], rows["seen"] = 4, 1, 8, 1
@@ -62,7 +64,7 @@ def test_legs_cross_though_the_network_often_calls_the_leading_one_near():
 
 
 def test_feet_pass_each_other_though_the_network_is_sure_of_the_wrong_names_for_one_step():
-    true = centred(Walker().joints(TIMES))[..., :2] * (100, -100)
+    true = centred(Walker().joints(TIMES))[..., :2] * (100, -100) + MIDDLE
     rows = np.zeros(len(TIMES), ROW)
     rows["frame"], rows["time"], rows["box"] = np.arange(len(TIMES)), TIMES, (0, 0, 70, 170)
     rows["facing"], rows["depth_sd"], rows["joint_sd"], rows["seen"] = 4, 1, 12, 1
@@ -77,7 +79,7 @@ def test_feet_pass_each_other_though_the_network_is_sure_of_the_wrong_names_for_
 @pytest.mark.parametrize("heading", [90, 270])
 def test_someone_faces_the_way_they_go_though_the_network_takes_back_for_front(heading):
     sizes = 1 / (1 + 0.1 * TIMES[:: 1 if heading == 90 else -1])
-    true = turned(centred(Walker().joints(TIMES)), heading)[..., :2] * (100, -100)
+    true = turned(centred(Walker().joints(TIMES)), heading)[..., :2] * (100, -100) + MIDDLE
     true *= sizes[:, None, None]
     rows = np.zeros(len(TIMES), ROW)
     rows["frame"], rows["time"] = np.arange(len(TIMES)), TIMES
@@ -91,7 +93,7 @@ def test_someone_faces_the_way_they_go_though_the_network_takes_back_for_front(h
 
 
 def test_hips_stay_on_their_sides_when_the_network_joins_them_to_the_wrong_knees():
-    true = turned(centred(Walker().joints(TIMES)), 315)[..., :2] * (100, -100)
+    true = turned(centred(Walker().joints(TIMES)), 315)[..., :2] * (100, -100) + MIDDLE
     rows = np.zeros(len(TIMES), ROW)
     rows["frame"], rows["time"], rows["box"] = np.arange(len(TIMES)), TIMES, (0, 0, 70, 170)
     rows["heading"], rows["facing"], rows["depth_sd"] = 315, 4, 1

@@ -13,6 +13,7 @@ from shapewalk.reconstruction.skeleton import LEGS, pair
 
 RESTING_SHARES = (0.15, 0.5)  # Of a contact: between these the ankle moves least.
 MAX_RESTING_S = 0.5
+SETTLING_S = 0.075  # A foot that is lost from sight sooner than this was not seen at rest.
 MIN_STRIDE = 0.025  # Heights. A foot that lands nearer to where it was has stepped on the spot.
 NOISE_MARGIN = 3  # Deviations of the ankle that a stride must exceed
 # The gap between the feet changes by this share of the stride around a step, but not a jump.
@@ -33,7 +34,7 @@ class Landings:
     strike_sds: np.ndarray
     off_sds: np.ndarray
     samples: np.ndarray  # The nearest to each landing
-    places: np.ndarray  # (k, 3) where the ankle rested
+    places: np.ndarray  # (k, 3) where the ankle rested, if that was seen
     flights: np.ndarray  # Seconds since the other foot left; 0 if it has not
     bouts: np.ndarray
     from_rest: np.ndarray  # Whether the person stood just before
@@ -74,6 +75,7 @@ def find_landings(motion: Stretch, contacts: Sequence[Contact]) -> Landings:
     walked = (counts >= needed) & (rights > 0) & (rights < counts)
     walked = (walked | (np.bincount(bouts, edited[rows]) > 0))[bouts]
     rows = rows[walked]
+    places[np.isnan(offs) & (ends - starts < SETTLING_S)] = np.nan
     flights = np.where(ends[other] > strikes, 0, strikes - offs[other])
     return Landings(
         sides=sides[rows].astype(int),

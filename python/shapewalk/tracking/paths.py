@@ -13,6 +13,7 @@ MAX_BRIDGED_S = 0.17  # Frames in a gap up to this long are interpolated; in a l
 LIMB_WIDTH_S, TRUNK_WIDTH_S = 0.032, 0.07  # Limbs keep 8 Hz; the trunk keeps a runner's bob.
 HEIGHT_WIDTH_S, HEADING_WIDTH_S, SIDE_WIDTH_S = 0.5, 0.2, 0.15
 SEEN_WIDTH_S, CONTACT_WIDTH_S = 0.1, 0.02
+MAX_BEYOND = 0.03  # Heights outside the picture, from which a joint is a guess however briefly
 # What puts nine in ten true joints of rendered scenes inside their 90% ellipse, once smoothed:
 # a factor on the network's spreads, and a floor in heights.
 SPREAD_GAIN, SPREAD_FLOOR = 0.62, 0.003
@@ -47,6 +48,8 @@ def joint_paths(rows: np.ndarray, timeline: Timeline) -> tuple[JointPaths, np.nd
         positions[:, these] = smoothed(times, joints[:, these], spreads[:, these], wanted, width_s)
     positions += shifts[kept, None]
     positions[local_mean(times, seen, wanted, SEEN_WIDTH_S) < 0.5] = np.nan
+    beyond = np.maximum(-positions, positions - timeline.size).max(axis=2)
+    positions[beyond > MAX_BEYOND * np.median(heights)] = np.nan
     variances = (SPREAD_GAIN * spreads) ** 2 + (SPREAD_FLOOR * heights[:, None, None]) ** 2
     paths = JointPaths(
         frames=first + kept,

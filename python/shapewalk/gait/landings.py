@@ -13,7 +13,8 @@ from shapewalk.reconstruction.skeleton import LEGS, pair
 
 RESTING_SHARES = (0.15, 0.5)  # Of a contact: between these the ankle moves least.
 MAX_RESTING_S = 0.5
-SETTLING_S = 0.075  # A foot that is lost from sight sooner than this was not seen at rest.
+# A foot that is lost from sight sooner than this was not seen at rest.
+SETTLING_S = RESTING_SHARES[0] * MAX_RESTING_S
 MIN_STRIDE = 0.025  # Heights. A foot that lands nearer to where it was has stepped on the spot.
 NOISE_MARGIN = 3  # Deviations of the ankle that a stride must exceed
 # The gap between the feet changes by this share of the stride around a step, but not a jump.

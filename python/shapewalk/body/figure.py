@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cache
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -59,6 +60,15 @@ class Tube:
     rings: np.ndarray  # (RINGS, 4), as in _SHAPES
     texture: np.ndarray
     label: int  # 1 head, 2 torso, 3 to 7 left upper arm … foot, 8 to 12 right; 0 is not the body
+    slack: np.ndarray | float = 0.0  # How much of each reach is cloth that stands off the skin
+
+
+class Mesh(NamedTuple):
+    points: np.ndarray
+    normals: np.ndarray
+    texels: np.ndarray  # Each point's row and column in its texture
+    faces: np.ndarray
+    tubes: np.ndarray  # The index of the tube whose texture and label each face has
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +143,23 @@ class Figure:
         across = depth * front[:, None, None] + aside * np.sin(angle) * sideways[:, None, None]
         return start[:, None, None] + along * bone[:, None, None] + across / 100
 
+    def mesh(self, pose: np.ndarray) -> Mesh:
+        surface = self.surface(pose)
+        normals = unit(np.cross(np.gradient(surface, axis=1), np.gradient(surface, axis=2)))
+        outward = surface - surface.mean(axis=2, keepdims=True)
+        normals *= np.sign((normals * outward).sum(axis=(1, 2, 3), keepdims=True))
+        return Mesh(surface.reshape(-1, 3), normals.reshape(-1, 3), *_grid(len(self.tubes)))
+
+
+@cache
+def _grid(tubes: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The last three fields of the mesh of this many tubes."""
+    index = np.arange(tubes * RINGS * (FACETS + 1)).reshape(tubes, RINGS, FACETS + 1)
+    a, b, c, d = index[:, :-1, :-1], index[:, :-1, 1:], index[:, 1:, :-1], index[:, 1:, 1:]
+    faces = np.stack([a, b, c, b, d, c], axis=-1).reshape(-1, 3).astype(np.int32)
+    texels = np.mgrid[0 : fabric.TEXELS : RINGS * 1j, 0 : fabric.TEXELS : (FACETS + 1) * 1j]
+    return np.tile(texels.reshape(2, -1).T, (tubes, 1)), faces, faces[:, 0] // index[0].size
+
 
 def _anchors(pose: np.ndarray, skirt_length: float) -> dict[str, np.ndarray]:
     """The joints, and the points beyond them on which hands, skirts and luggage hang."""
@@ -168,7 +195,7 @@ def _joined(rings: np.ndarray, at: float, before: np.ndarray, after: np.ndarray)
     return np.where((along < at)[:, None, None], before, after)
 
 
-def _clothed(
+def _slack(
     rings: np.ndarray, until: float, radius: float, looseness: float, rng: np.random.Generator
 ) -> np.ndarray:
     """Cloth hangs towards one radius, whatever the limb inside does, and creases."""
@@ -176,7 +203,7 @@ def _clothed(
     girth = reach @ [(0.5, 0.5, 0), (0.5, 0.5, 0), (0, 0, 1)]
     slack = np.maximum(radius - girth, 0) + 0.7 + rng.normal(0, 0.45, reach.shape)
     covered = (rings[:, :1] < until) & (reach > 0)
-    return rings + np.pad(looseness * slack * covered, ((0, 0), (1, 0)))
+    return looseness * slack * covered
 
 
 def _trunk(
@@ -185,7 +212,8 @@ def _trunk(
     rings = _rings("torso", girth)
     rings[1:7, 1:3] += rng.normal(0, 0.8, (6, 2))
     rings[2:5, 1] += rng.exponential(1.2) * np.array([0.6, 1, 0.7])  # Belly
-    rings[1:8, 1:] += looseness * rng.uniform(0.5, 3, (7, 3))
+    slack = np.pad(looseness * rng.uniform(0.5, 3, (7, 3)), ((1, 1), (0, 0)))
+    rings[:, 1:] += slack
     waist = rng.uniform(-0.15, 0.3)
     texture = _joined(rings, waist, trousers, top)
     if rng.random() < 0.2:  # An open jacket, or a strap
@@ -193,13 +221,15 @@ def _trunk(
         texture[12:, column : column + 3] = texture[12:, -column - 3 :][:, :3] = (
             fabric.cloth_colour(rng)
         )
-    return [Tube("torso", "pelvis", "neck", rings, texture, TORSO_LABEL)]
+    return [Tube("torso", "pelvis", "neck", rings, texture, TORSO_LABEL, slack)]
 
 
 def _head(rng: np.random.Generator, skin: np.ndarray, top: np.ndarray) -> list[Tube]:
     hair = fabric.cloth(rng, patterned=0.2) if rng.random() < 0.15 else fabric.hair(rng)
     rings, neck = _rings("head", rng.uniform(0.93, 1.1)), _rings("neck", rng.uniform(0.9, 1.25))
-    rings[3:8, 2:] += rng.exponential(0.8)
+    slack = np.zeros((RINGS, 3))
+    slack[3:8, 1:] = rng.exponential(0.8)
+    rings[:, 1:] += slack
     row, column = np.mgrid[: fabric.TEXELS, : fabric.TEXELS] / fabric.TEXELS
     from_face = np.minimum(column, 1 - column)
     hairline = rng.uniform(0.55, 0.7) - rng.uniform(0.5, 1.2) * from_face
@@ -214,7 +244,7 @@ def _head(rng: np.random.Generator, skin: np.ndarray, top: np.ndarray) -> list[T
         neck[:, 2:] += rng.uniform(2, 8) * np.array([1, 0.4])
     return [
         Tube("neck", "neck", "head", neck, collar, HEAD_LABEL),
-        Tube("head", "neck", "head", rings, texture, HEAD_LABEL),
+        Tube("head", "neck", "head", rings, texture, HEAD_LABEL, slack),
     ]
 
 
@@ -286,8 +316,11 @@ def _limb_tubes(
         cloth, until, radius, loose = dress[shape]
         scale = rng.uniform(0.85, 1.2) if shape in ("hand", "foot") else girth * rng.normal(1, 0.05)
         for index, side in enumerate(SIDES):
-            rings = _clothed(_rings(shape, scale), until, radius * girth, loose, rng)
+            rings = _rings(shape, scale)
+            slack = _slack(rings, until, radius * girth, loose, rng)
+            rings[:, 1:] += slack
             texture = _joined(rings, until, cloth, skin)
             half = label + RIGHT_LABEL_OFFSET * index
-            tubes.append(Tube(shape, f"{side}_{start}", f"{side}_{end}", rings, texture, half))
+            ends = f"{side}_{start}", f"{side}_{end}"
+            tubes.append(Tube(shape, *ends, rings, texture, half, slack))
     return tubes

@@ -1,17 +1,19 @@
 """Draws a figure in a pose, as a camera sees it."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import cv2
 import numpy as np
+from scipy.linalg import null_space
 
 from shapewalk import _core
 from shapewalk.body.anatomy import OTHER_HALF_LABEL, near_side
 from shapewalk.body.camera import Pinhole
 from shapewalk.body.fabric import TEXELS
-from shapewalk.body.figure import FACETS, RINGS, Figure
+from shapewalk.body.figure import Figure, Mesh
 from shapewalk.body.motion import heading_of, unit
+
+SHADOW_CELL_M = 0.012
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +22,7 @@ class Light:
     ambient: float = 0.55
     direct: float = 0.55
     shade_per_m: float = 0.4  # The body shades its own far side.
+    shadows: bool = False  # Of one limb on another
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,20 +50,19 @@ def render(
 ) -> Rendering:
     """Render into a picture of `size` (width, height), with an odd number² of samples a pixel."""
     light = light or Light()
-    surface = figure.surface(pose)
-    seen = camera.project(surface)
-    left, top = np.clip(np.floor(seen[..., :2].min(axis=(0, 1, 2))), 0, np.subtract(size, 1))
-    right, bottom = np.clip(np.ceil(seen[..., :2].max(axis=(0, 1, 2))) + 1, 1, size)
+    mesh = figure.mesh(pose)
+    seen = camera.project(mesh.points)
+    left, top = np.clip(np.floor(seen[:, :2].min(axis=0)), 0, np.subtract(size, 1))
+    right, bottom = np.clip(np.ceil(seen[:, :2].max(axis=0)) + 1, 1, size)
     width, height = int(right - left), int(bottom - top)
-    seen[..., :2] = (seen[..., :2] - (left, top)) * samples + samples // 2
+    seen[:, :2] = (seen[:, :2] - (left, top)) * samples + samples // 2
 
-    faces, texels = _mesh(len(figure.tubes))
-    brightness = _brightness(surface, light) * (1 - light.shade_per_m * _depth_behind(seen))
-    vertices = np.concatenate([seen, brightness[..., None], texels], axis=-1).reshape(-1, 6)
-    drawn, face = _core.figure.draw_faces(vertices, faces, width * samples, height * samples)
+    brightness = _brightness(mesh, light) * (1 - light.shade_per_m * _depth_behind(seen))
+    vertices = np.column_stack([seen, brightness, mesh.texels])
+    drawn, face = _core.figure.draw_faces(vertices, mesh.faces, width * samples, height * samples)
 
     hit = face >= 0
-    tube, pixels = face[hit] // (len(faces) // len(figure.tubes)), drawn[hit]
+    tube, pixels = mesh.tubes[face[hit]], drawn[hit]
     row, column = np.clip(pixels[:, 4:].T, 0, TEXELS - 1).astype(int)
     textures = np.array([each.texture for each in figure.tubes], np.float32)
     colour = np.zeros((*hit.shape, 3), np.uint8)
@@ -78,22 +80,21 @@ def render(
     )
 
 
-@cache
-def _mesh(tubes: int) -> tuple[np.ndarray, np.ndarray]:
-    """The faces of this many tubes, and each vertex's place in its texture."""
-    index = np.arange(tubes * RINGS * (FACETS + 1)).reshape(tubes, RINGS, FACETS + 1)
-    a, b, c, d = index[:, :-1, :-1], index[:, :-1, 1:], index[:, 1:, :-1], index[:, 1:, 1:]
-    faces = np.stack([a, b, c, b, d, c], axis=-1).reshape(-1, 3).astype(np.int32)
-    grid = np.mgrid[0 : TEXELS : RINGS * 1j, 0 : TEXELS : (FACETS + 1) * 1j]
-    return faces, np.broadcast_to(grid.transpose(1, 2, 0), (*index.shape, 2))
+def _brightness(mesh: Mesh, light: Light) -> np.ndarray:
+    toward = unit(np.array(light.direction))
+    direct = np.maximum(mesh.normals @ toward, 0)
+    return light.ambient + light.direct * direct * (_lit(mesh, toward) if light.shadows else 1)
 
 
-def _brightness(surface: np.ndarray, light: Light) -> np.ndarray:
-    normals = unit(np.cross(np.gradient(surface, axis=1), np.gradient(surface, axis=2)))
-    outward = surface - surface.mean(axis=2, keepdims=True)
-    normals *= np.sign((normals * outward).sum(axis=(1, 2, 3), keepdims=True))
-    return light.ambient + light.direct * np.maximum(normals @ unit(np.array(light.direction)), 0)
+def _lit(mesh: Mesh, toward: np.ndarray) -> np.ndarray:
+    """Whether the light reaches each point: that is, whether a camera at the light would see it."""
+    seen = mesh.points @ np.vstack([null_space(toward[None]).T, -toward]).T / SHADOW_CELL_M
+    seen -= seen.min(axis=0)
+    x, y = np.rint(seen[:, :2]).astype(int).T
+    nearest, _ = _core.figure.draw_faces(seen, mesh.faces, x.max() + 1, y.max() + 1)
+    depths = nearest[y, x, 2]
+    return (depths == 0) | (seen[:, 2] < depths + 3)
 
 
 def _depth_behind(seen: np.ndarray) -> np.ndarray:
-    return np.clip(seen[..., 2] - np.median(seen[..., 2]), -0.3, 0.3)
+    return np.clip(seen[:, 2] - np.median(seen[:, 2]), -0.3, 0.3)

@@ -27,6 +27,9 @@ def network(
         Folders,
         typer.Option(metavar="DIR", help="Labelled scenes to cut walkers from. Repeatable."),
     ] = None,
+    body: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="MakeHuman's body: MPFB2's data folder.")
+    ] = None,
     steps: Annotated[int, typer.Option(metavar="N", min=1, help="Of 24 examples each.")] = 36_000,
     start: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Go on from these weights.")
@@ -46,6 +49,6 @@ def network(
     except ModuleNotFoundError as error:
         raise InputError(f'This needs {error.name}: pip install ".[train-network]".') from error
     make_room(out, "network")
-    material = Material.read(captures, backgrounds, people or (), scenes or ())
+    material = Material.read(captures, backgrounds, people or (), scenes or (), body)
     for step, losses in train_network(material, out, steps=steps, seed=seed, start=start):
         print(f"Step {step}:", ", ".join(f"{name} {loss:.3f}" for name, loss in losses.items()))

@@ -14,7 +14,7 @@ from shapewalk.workflows.train_network.layers import CENTRE, over, placement, re
 from shapewalk.workflows.train_network.nobody import nobody
 from shapewalk.workflows.train_network.sprites import Sprite, bent
 
-CLOSE_SHARE = 0.11  # Crops of the legs alone
+CLOSE_SHARE = 0.16  # Crops of the legs alone
 WIDE_SHARE = 0.2  # Of rough crops: as wide as those by which a tracklet is judged
 OWN_BACKGROUND_SHARE = 0.5  # Of photographs that could be cut out
 CUT_OFF_SHARE, BENT_SHARE = 0.1, 0.65

@@ -13,7 +13,7 @@ from shapewalk.body.walker import Walker
 
 # Clinical gaits come from the procedural walker, so that normal gait is not the only answer.
 PROCEDURAL_SHARE, DEEP_SHARE = 0.45, 0.33  # The second is of those.
-FREE_SHARE = 0.2  # Poses that are no gait: sport, crouching, sitting, reaching
+FREE_SHARE = 0.23  # Poses that are no gait: sport, crouching, sitting, reaching
 CHILD_SHARE = 0.05
 # Captured skeletons often put the wrist part of the way down the forearm.
 ARM_BONES_M = np.array([0.275, 0.25])

@@ -23,6 +23,7 @@ from shapewalk.workflows.scenes import Scene
 from shapewalk.workflows.train_network.outfits import Outfit, dressed
 from shapewalk.workflows.train_network.photographs import Photograph
 from shapewalk.workflows.train_network.poses import Pose, random_pose
+from shapewalk.workflows.train_network.skinning import Skin
 
 PIXELS_PER_M = 120  # About twice the crop's resolution, so that edges are soft once reduced.
 MARGIN_PX = 3
@@ -56,16 +57,23 @@ class Sprite:
 
 
 def rendered_sprite(
-    motions: Sequence[Motion], outfits: Sequence[Outfit], rng: np.random.Generator
+    motions: Sequence[Motion],
+    outfits: Sequence[Outfit],
+    skin: Skin | None,
+    rng: np.random.Generator,
 ) -> Sprite:
+    """A figure of tubes, unless there is a `skin` to put in its clothes."""
     pose = random_pose(motions, rng)
     if pose.free:
         heading = rng.normal(270, 40) if rng.random() < 0.35 else rng.uniform(0, 360)
     else:
-        view = rng.choice([0, 45, -45, 90], p=[0.48, 0.16, 0.16, 0.2])
+        view = rng.choice([0, 45, -45, 90], p=[0.42, 0.17, 0.17, 0.24])
         heading = view + rng.normal(0, 14) + 180 * rng.integers(2)
     heading %= 360
     figure, posed = _random_figure(pose, outfits, rng), turned(pose.joints, heading)
+    if skin:
+        figure = skin.wearing(figure, pose.size, rng)
+        posed = figure.proportioned(posed)
     distance = np.exp(rng.uniform(np.log(2.5), np.log(12)))
     rise = distance * rng.random() ** 1.6 if rng.random() < 0.22 else rng.normal(0.2, 0.45)
     camera = Pinhole(
@@ -81,6 +89,7 @@ def rendered_sprite(
         ambient=rng.uniform(0.8, 1.1) - 0.6 * direct,
         direct=direct,
         shade_per_m=rng.uniform(0, 1.1) * (rng.random() < 0.7),
+        shadows=rng.random() < 0.6,
     )
     drawn = render(figure, posed, camera, (400, 400), light=light, samples=1)
     order = OTHER_HALF if near_side(heading) == "right" else slice(None)

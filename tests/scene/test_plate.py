@@ -47,8 +47,8 @@ def test_a_piece_keeps_pixel_centres(step, motion):
 @given(
     seed=st.integers(0, 99),
     channels=st.sampled_from([(), (3,), (4,)]),
-    step=st.floats(0.2, 9),
-    origin=st.tuples(st.floats(-30, 40), st.floats(-30, 40)),
+    step=st.floats(0.2, 9) | st.just(1),
+    origin=st.tuples(*[st.floats(-30, 40)] * 2) | st.tuples(*[st.integers(-30, 40)] * 2),
     size=st.tuples(st.integers(1, 40), st.integers(1, 9)),
 )
 def test_a_piece_is_the_mean_of_bilinear_samples(

@@ -69,10 +69,26 @@ void crop_with(const uint8_t* picture, Extent extent, CropPlace place, uint8_t* 
   }
 }
 
+// A piece whose pixels are the picture's own, from (x, y).
+void copy_piece(const uint8_t* picture, Extent extent, int x, int y, uint8_t* piece, int width,
+                int height) {
+  const size_t channels = extent.channels;
+  std::fill_n(piece, channels * width * height, 0);
+  const int left = std::max(x, 0), right = std::min(x + width, extent.width);
+  for (int j = std::max(y, 0); left < right && j < std::min(y + height, extent.height); ++j) {
+    std::copy_n(picture + (size_t(j) * extent.width + left) * channels, (right - left) * channels,
+                piece + (size_t(j - y) * width + left - x) * channels);
+  }
+}
+
 }  // namespace
 
 void crop(const uint8_t* picture, Extent extent, CropPlace place, uint8_t* piece, int width,
           int height) {
+  const int x = int(std::clamp(place.x, -1e9, 1e9)), y = int(std::clamp(place.y, -1e9, 1e9));
+  if (place.step == 1 && place.samples == 1 && x == place.x && y == place.y) {
+    return copy_piece(picture, extent, x, y, piece, width, height);
+  }
   constexpr std::array ways{crop_with<1>, crop_with<2>, crop_with<3>, crop_with<kMaxCropSamples>};
   ways[place.samples - 1](picture, extent, place, piece, width, height);
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "core/random_lanes.hpp"
 
@@ -15,8 +16,9 @@ using Point = std::complex<float>;
 using PerPart = std::array<float, kMaxParts>;
 constexpr int kLanes = Floats::size;
 constexpr uint8_t kNobody = 255;
+constexpr float kNoScore = -1e30f;  // In the lanes beyond the last part
 
-Floats squared_distance(Floats x, Floats y, Floats bone_x, Floats bone_y) {
+XSIMD_INLINE Floats squared_distance(Floats x, Floats y, Floats bone_x, Floats bone_y) {
   const Floats along = (x * bone_x + y * bone_y) / (bone_x * bone_x + bone_y * bone_y + 1e-6f);
   const Floats t = xsimd::clip(along, Floats(0.f), Floats(1.f));
   return (x - t * bone_x) * (x - t * bone_x) + (y - t * bone_y) * (y - t * bone_y);
@@ -25,9 +27,12 @@ Floats squared_distance(Floats x, Floats y, Floats bone_x, Floats bone_y) {
 // Says which part shows at a pixel. Cells are scored when first needed, with a part to a lane.
 class Labeller {
  public:
-  Labeller(const PartLogits& logits, std::span<const Bone> bones)
+  Labeller(const PartLogits& logits, std::span<const Bone> bones, int width)
       : logits_(logits), bones_(bones), cells_(logits.width * logits.height) {
     scores_.reserve(cells_.size() / 2);
+    for (int x = 0; x < width; ++x) {
+      columns_.push_back(between(logits.origin.real() + x * logits.step, logits.width));
+    }
     for (size_t p = 0; p < bones.size(); ++p) {
       const Point bone = bones[p].end - bones[p].start;
       x_[p] = bones[p].start.real(), y_[p] = bones[p].start.imag();
@@ -35,22 +40,18 @@ class Labeller {
     }
   }
 
-  uint8_t at(int x, int y) {
-    const float u = std::clamp(logits_.origin.real() + x * logits_.step, 0.f, logits_.width - 1.f);
-    const float v = std::clamp(logits_.origin.imag() + y * logits_.step, 0.f, logits_.height - 1.f);
-    const int left = std::min<int>(u, logits_.width - 2),
-              top = std::min<int>(v, logits_.height - 2);
-    const Cell a = cell(left, top), b = cell(left + 1, top);
-    const Cell c = cell(left, top + 1), d = cell(left + 1, top + 1);
-    if (a.best == b.best && a.best == c.best && a.best == d.best) return a.best;
-    PerPart mixed;
-    for (int p = 0; p < kMaxParts; p += kLanes) {
-      const auto of = [&](Cell corner) { return Floats::load_unaligned(&scores_[corner.slot][p]); };
-      const Floats upper = of(a) + (of(b) - of(a)) * (u - left);
-      const Floats lower = of(c) + (of(d) - of(c)) * (u - left);
-      (upper + (lower - upper) * (v - top)).store_unaligned(&mixed[p]);
+  // The parts that show along a run of row y.
+  void label(int y, int first, int end, uint8_t* row) {
+    const auto [top, down] = between(logits_.origin.imag() + y * logits_.step, logits_.height);
+    for (int x = first; x < end;) {
+      const int left = columns_[x].cell;
+      const Cell a = cell(left, top), b = cell(left + 1, top);
+      const Cell c = cell(left, top + 1), d = cell(left + 1, top + 1);
+      const bool agreed = a.best == b.best && a.best == c.best && a.best == d.best;
+      for (; x < end && columns_[x].cell == left; ++x) {
+        row[x] = agreed ? a.best : best_between(a, b, c, d, columns_[x].share, down);
+      }
     }
-    return best_of(mixed);
   }
 
  private:
@@ -58,9 +59,36 @@ class Labeller {
     int slot = 0;
     uint8_t best = kNobody;
   };
+  struct Between {
+    int cell;
+    float share;  // Of the way to the next
+  };
+
+  static Between between(float place, int cells) {
+    const float inside = std::clamp(place, 0.f, cells - 1.f);
+    const int cell = std::min<int>(inside, cells - 2);
+    return {cell, inside - cell};
+  }
+
+  uint8_t best_between(Cell a, Cell b, Cell c, Cell d, float across, float down) const {
+    PerPart mixed;
+    for (int p = 0; p < kMaxParts; p += kLanes) {
+      const auto of = [&](Cell corner) { return Floats::load_unaligned(&scores_[corner.slot][p]); };
+      const Floats upper = of(a) + (of(b) - of(a)) * across;
+      const Floats lower = of(c) + (of(d) - of(c)) * across;
+      (upper + (lower - upper) * down).store_unaligned(&mixed[p]);
+    }
+    return best_of(mixed);
+  }
 
   uint8_t best_of(const PerPart& scores) const {
-    return std::max_element(scores.begin(), scores.begin() + bones_.size()) - scores.begin();
+    const auto of = [&](int p) { return Floats::load_unaligned(&scores[p]); };
+    Floats most = of(0);
+    for (int p = kLanes; p < kMaxParts; p += kLanes) most = xsimd::max(most, of(p));
+    most = xsimd::reduce_max(most);
+    uint64_t best = uint64_t{1} << (bones_.size() - 1);  // If a score is not a number
+    for (int p = 0; p < kMaxParts; p += kLanes) best |= (of(p) == most).mask() << p;
+    return std::countr_zero(best);
   }
 
   Cell cell(int column, int row) {
@@ -72,6 +100,7 @@ class Labeller {
   void score(int column, int row, Cell& into) {
     const float* given = logits_.values + size_t(row * logits_.width + column) * logits_.channels;
     PerPart& scores = scores_.emplace_back();
+    scores.fill(kNoScore);
     std::copy_n(given, bones_.size(), &scores[0]);
     const Point place = (Point(column, row) - logits_.origin) / logits_.step;
     for (int p = 0; p < kMaxParts; p += kLanes) {
@@ -86,12 +115,35 @@ class Labeller {
   const PartLogits& logits_;
   std::span<const Bone> bones_;
   std::vector<Cell> cells_;
+  std::vector<Between> columns_;
   std::vector<PerPart> scores_;
   PerPart x_{}, y_{}, dx_{}, dy_{};
 };
 
+// Pixels of one row, counted from the field's first: from `first` up to, but without, `end`.
+struct Run {
+  int first, end;
+};
+using Runs = std::vector<Run>;
+
+int pixels_in(const Runs& runs) {
+  int count = 0;
+  for (const auto [first, end] : runs) count += end - first;
+  return count;
+}
+
+// Calls `use` with each longest piece of `run` whose pixels all pass `test`.
+void for_each_piece(Run run, auto test, auto use) {
+  for (int at = run.first; at < run.end; ++at) {
+    if (!test(at)) continue;
+    const int first = at;
+    while (at < run.end && test(at)) ++at;
+    use(Run{first, at});
+  }
+}
+
 // The pixels, inside the rim, that lie within a bone's radius.
-std::vector<int> core_of(const Bone& bone, int width, int height) {
+Runs core_of(const Bone& bone, int width, int height) {
   const auto range = [&](float a, float b, int size) {
     const auto inside = [&](float at) { return int(std::clamp(std::ceil(at), 1.f, size - 1.f)); };
     return std::pair(inside(std::min(a, b) - bone.radius), inside(std::max(a, b) + bone.radius));
@@ -100,84 +152,102 @@ std::vector<int> core_of(const Bone& bone, int width, int height) {
   const auto [top, bottom] = range(bone.start.imag(), bone.end.imag(), height);
   const Point along = bone.end - bone.start;
   const Floats lanes = lane_numbers<float>();
-  std::vector<int> pixels;
+  Runs runs;
   for (int y = top; y < bottom; ++y) {
+    int first = right, end = left;  // The shape is convex.
     for (int x = left; x < right; x += kLanes) {
       const Floats away = squared_distance(lanes + (x - bone.start.real()), y - bone.start.imag(),
                                            along.real(), along.imag());
       const auto within = (away <= bone.radius * bone.radius) & (lanes < float(right - x));
-      for (uint64_t bits = within.mask(); bits; bits &= bits - 1) {
-        pixels.push_back(y * width + x + std::countr_zero(bits));
+      if (const uint64_t bits = within.mask()) {
+        first = std::min(first, x + std::countr_zero(bits)), end = x + int(std::bit_width(bits));
       }
     }
+    if (first < end) runs.push_back({y * width + first, y * width + end});
   }
-  return pixels;
+  return runs;
 }
 
-// The largest connected piece of `claimed`, whose pixels have `bit` in `members` and lose it.
-std::vector<int> largest_piece(const std::vector<int>& claimed, uint16_t bit, int width,
-                               std::vector<uint16_t>& members) {
-  std::vector<int> largest, piece;
-  for (const int seed : claimed) {
-    if (!(members[seed] & bit)) continue;
-    // One spare place lets each neighbour be written before it is known to count.
-    piece.resize(claimed.size() + 1);
-    size_t count = 0;
-    const auto visit = [&](int at) {
-      piece[count] = at;
-      count += (members[at] & bit) != 0;
-      members[at] &= ~bit;
-    };
-    visit(seed);
-    for (size_t k = 0; k < count; ++k) {
-      const int at = piece[k];
-      visit(at - 1), visit(at + 1), visit(at - width), visit(at + width);
-    }
-    if (count > largest.size()) largest.assign(piece.begin(), piece.begin() + count);
+// The largest connected piece of `claimed`, whose runs may overlap.
+Runs largest_piece(Runs claimed, int width) {
+  std::ranges::sort(claimed, {}, &Run::first);
+  Runs runs;
+  for (const Run run : claimed) {
+    if (runs.empty() || run.first > runs.back().end) runs.push_back(run);
+    runs.back().end = std::max(runs.back().end, run.end);
   }
-  return largest;
+  std::vector<int> parents(runs.size()), sizes(runs.size());
+  std::iota(parents.begin(), parents.end(), 0);
+  const auto root = [&](size_t n) {
+    while (parents[n] != int(n)) n = parents[n] = parents[parents[n]];
+    return n;
+  };
+  for (size_t n = 0, above = 0; n < runs.size(); ++n) {
+    while (runs[above].end + width <= runs[n].first) ++above;
+    for (size_t k = above; runs[k].first + width < runs[n].end; ++k) {
+      const size_t joined = root(k);
+      parents[root(n)] = int(joined);
+    }
+  }
+  for (size_t n = 0; n < runs.size(); ++n) sizes[root(n)] += runs[n].end - runs[n].first;
+  const size_t largest = std::ranges::max_element(sizes) - sizes.begin();
+  Runs piece;
+  for (size_t n = 0; n < runs.size(); ++n) {
+    if (root(n) == largest) piece.push_back(runs[n]);
+  }
+  return piece;
 }
 
 }  // namespace
 
 std::vector<Polygon> part_polygons(const float* field, int width, int height,
                                    const PartLogits& logits, std::span<const Bone> bones) {
-  Labeller labeller(logits, bones);
+  Labeller labeller(logits, bones, width);
   std::vector<uint8_t> shows(static_cast<size_t>(width) * height, kNobody);
-  std::vector<std::vector<int>> visible(bones.size());
-  for (int y = 1; y < height - 1; ++y) {
-    for (int x = 1, at = y * width + 1; x < width - 1; ++x, ++at) {
-      if (field[at] > 0) visible[shows[at] = labeller.at(x, y)].push_back(at);
-    }
+  std::vector<Runs> visible(bones.size());
+  for (int y = 1, row = width; y < height - 1; ++y, row += width) {
+    const auto label = [&](Run run) {
+      labeller.label(y, run.first - row, run.end - row, &shows[row]);
+      for (int first = run.first, at = first + 1; first < run.end; ++at) {
+        if (shows[at] != shows[first]) visible[shows[first]].push_back({first, at}), first = at;
+      }
+    };
+    for_each_piece({row + 1, row + width - 1}, [&](int at) { return field[at] > 0; }, label);
   }
 
   // Each part keeps one piece of what it shows and of its core.
   std::vector<uint16_t> members(shows.size());
   std::vector<int> firsts(bones.size(), -1);
   for (size_t p = 0; p < bones.size(); ++p) {
-    if (visible[p].size() < bones[p].least_pixels) continue;
-    std::vector<int> claimed = core_of(bones[p], width, height);
-    const auto outside = [&](int at) { return shows[at] == kNobody; };
-    const size_t inside = claimed.size() - std::ranges::count_if(claimed, outside);
-    if (inside >= bones[p].least_inside * claimed.size()) std::erase_if(claimed, outside);
+    if (pixels_in(visible[p]) < bones[p].least_pixels) continue;
+    const Runs core = core_of(bones[p], width, height);
+    Runs claimed;
+    for (const Run run : core) {
+      for_each_piece(
+          run, [&](int at) { return shows[at] != kNobody; },
+          [&](Run inside) { claimed.push_back(inside); });
+    }
+    if (pixels_in(claimed) < bones[p].least_inside * pixels_in(core)) claimed = core;
     claimed.insert(claimed.end(), visible[p].begin(), visible[p].end());
-    const uint16_t bit = 1 << p;
-    for (const int at : claimed) members[at] |= bit;
-    const std::vector<int> piece = largest_piece(claimed, bit, width, members);
-    for (const int at : piece) members[at] |= bit;
-    if (!piece.empty()) firsts[p] = std::ranges::min(piece);
+    const Runs piece = largest_piece(std::move(claimed), width);
+    for (const auto [first, end] : piece) {
+      for (int at = first; at < end; ++at) members[at] |= 1 << p;
+    }
+    if (!piece.empty()) firsts[p] = piece.front().first;
   }
 
   // Foreground that no part kept joins the nearest that it touches.
   std::vector<std::pair<int, int>> adoptions;
   const std::array<int, 4> neighbours{-1, 1, -width, width};
   const auto is_orphan = [&](int at) { return shows[at] != kNobody && !members[at]; };
-  for (const auto& pixels : visible) {
-    for (const int at : pixels) {
-      if (members[at]) continue;
-      for (const int offset : neighbours) {
-        const uint16_t theirs = members[at + offset];
-        if (theirs) adoptions.emplace_back(at, std::countr_zero(theirs));
+  for (const Runs& runs : visible) {
+    for (const auto [first, end] : runs) {
+      for (int at = first; at < end; ++at) {
+        if (members[at]) continue;
+        for (const int offset : neighbours) {
+          const uint16_t theirs = members[at + offset];
+          if (theirs) adoptions.emplace_back(at, std::countr_zero(theirs));
+        }
       }
     }
   }

@@ -68,12 +68,12 @@ XSIMD_INLINE void both_ways(auto load, auto store) {
 
 // For each of a tile's 36 points, a small picture with a pixel for each tile of the block.
 struct Block {
-  explicit Block(int channels)
+  Block(int channels, int tiles)
       // A spare group keeps the points from falling into the same few sets of the cache.
       : channels(channels),
         point(kBlock * channels + kChannelGroup),
         values(kSpan * kSpan * point) {
-    std::fill_n(values.data(), values.size(), 0.f);
+    if (tiles < kBlock) std::fill_n(values.data(), values.size(), 0.f);  // The rest is read too.
   }
   Activations of_point(int n) const {
     return {
@@ -157,8 +157,8 @@ AlignedFloats winograd_weights(const AlignedFloats& weights) {
 }
 
 void convolve_winograd(const Filter& filter, Activations in, Activations out) {
-  const Block inputs(in.extent.channels), products(out.extent.channels);
   const int across = out.extent.width / kTile, tiles = across * out.extent.height / kTile;
+  const Block inputs(in.extent.channels, tiles), products(out.extent.channels, tiles);
   const size_t pairs = size_t(inputs.channels) * products.channels;
   for (int first = 0; first < tiles; first += kBlock) {
     const int end = std::min(first + kBlock, tiles);
@@ -183,8 +183,8 @@ WeightGradient::WeightGradient(int inputs, int outputs)
 }
 
 void WeightGradient::add(Activations in, Activations out_gradient) {
-  const Block inputs(in.extent.channels), products(out_gradient.extent.channels);
   const int across = in.extent.width / kTile, tiles = across * in.extent.height / kTile;
+  const Block inputs(in.extent.channels, tiles), products(out_gradient.extent.channels, tiles);
   const size_t pairs = sums_.size() / (kSpan * kSpan);
   for (int first = 0; first < tiles; first += kBlock) {
     const int count = std::min(kBlock, tiles - first);

@@ -141,6 +141,15 @@ def test_travel_with_no_steps_is_reported():
     assert gait.notes == ("From 3.8 to 8.0 s this person travels, but no step was found.",)
 
 
+def test_a_foot_that_is_lost_as_it_lands_gives_a_time_but_no_length():
+    motion = Motion(NORMAL.joints(np.arange(150) / 30), 30)
+    last = measure_motion(motion).steps[-2]
+    end = int(np.ceil(30 * last["heel_strike"])) + 2
+    cut = measure_motion(Motion(motion.joints[:end], 30)).steps[-1]
+    assert cut["heel_strike"] == pytest.approx(last["heel_strike"], abs=0.04)
+    assert last["step_length"] and cut["step_length"] is None
+
+
 def test_a_landing_is_moved_removed_and_added():
     _, paths = by_phone(NORMAL)
     found = gait_of(paths).steps

@@ -14,6 +14,12 @@ TIMES = np.arange(150) / 30
 MIDDLE = (320, 330)  # Of the picture, for feet
 
 
+def blank_rows():
+    rows = np.zeros(len(TIMES), ROW)
+    rows["frame"], rows["time"], rows["box"] = np.arange(len(TIMES)), TIMES, (0, 0, 70, 170)
+    return rows
+
+
 def timeline_of(motion=None, count=150):
     timeline = Timeline((640, 480))
     for index in range(count):
@@ -29,8 +35,7 @@ def test_left_and_right_hold_through_a_full_turn_though_the_network_errs_in_runs
     true = np.array([turned(pose, heading) for pose, heading in poses]) * (100, -100, -1 / 1.7)
     true[..., :2] += MIDDLE
     true_contacts = both(true, "ankle")[..., 1] > both(true, "ankle")[..., 1].mean()
-    rows = np.zeros(len(TIMES), ROW)
-    rows["frame"], rows["time"], rows["box"] = np.arange(len(TIMES)), TIMES, (0, 0, 70, 170)
+    rows = blank_rows()
     rows["heading"] = (headings + rng.normal(0, 12, len(TIMES))) % 360
     rows["facing"] = 6 * np.cos(np.radians(headings))
     rows["near_leg"] = rows["near_arm"] = rows["joint_sd"] = rows["seen"] = 1.5
@@ -51,8 +56,7 @@ def test_left_and_right_hold_through_a_full_turn_though_the_network_errs_in_runs
 
 def test_legs_cross_though_the_network_often_calls_the_leading_one_near():
     true = centred(Walker().joints(TIMES))[..., :2] * (100, -100) + MIDDLE
-    rows = np.zeros(len(TIMES), ROW)
-    rows["frame"], rows["time"], rows["box"] = np.arange(len(TIMES)), TIMES, (0, 0, 70, 170)
+    rows = blank_rows()
     rows["facing"], rows["depth_sd"], rows["joint_sd"], rows["seen"] = 4, 1, 8, 1
     left, right = both(true, "ankle")[..., 0].T
     opinions = 0.5 + 2.5 * np.tanh((right - left) / 5)  # That the right is near, which it is
@@ -65,8 +69,7 @@ def test_legs_cross_though_the_network_often_calls_the_leading_one_near():
 
 def test_feet_pass_each_other_though_the_network_is_sure_of_the_wrong_names_for_one_step():
     true = centred(Walker().joints(TIMES))[..., :2] * (100, -100) + MIDDLE
-    rows = np.zeros(len(TIMES), ROW)
-    rows["frame"], rows["time"], rows["box"] = np.arange(len(TIMES)), TIMES, (0, 0, 70, 170)
+    rows = blank_rows()
     rows["facing"], rows["depth_sd"], rows["joint_sd"], rows["seen"] = 4, 1, 12, 1
     rows["near_leg"] = rows["near_arm"] = 3
     passings = np.cumsum(np.diff(np.diff(both(true, "ankle")[..., 0])[:, 0] > 0, prepend=False))
@@ -81,8 +84,7 @@ def test_someone_faces_the_way_they_go_though_the_network_takes_back_for_front(h
     sizes = 1 / (1 + 0.1 * TIMES[:: 1 if heading == 90 else -1])
     true = turned(centred(Walker().joints(TIMES)), heading)[..., :2] * (100, -100) + MIDDLE
     true *= sizes[:, None, None]
-    rows = np.zeros(len(TIMES), ROW)
-    rows["frame"], rows["time"] = np.arange(len(TIMES)), TIMES
+    rows = blank_rows()
     rows["box"], rows["heading"] = np.outer(sizes, (0, 0, 70, 170)), 360 - heading
     rows["near_leg"] = rows["near_arm"] = 5
     rows["joint_sd"] = rows["depth_sd"] = rows["seen"] = 1
@@ -94,8 +96,7 @@ def test_someone_faces_the_way_they_go_though_the_network_takes_back_for_front(h
 
 def test_hips_stay_on_their_sides_when_the_network_joins_them_to_the_wrong_knees():
     true = turned(centred(Walker().joints(TIMES)), 315)[..., :2] * (100, -100) + MIDDLE
-    rows = np.zeros(len(TIMES), ROW)
-    rows["frame"], rows["time"], rows["box"] = np.arange(len(TIMES)), TIMES, (0, 0, 70, 170)
+    rows = blank_rows()
     rows["heading"], rows["facing"], rows["depth_sd"] = 315, 4, 1
     rows["near_leg"] = rows["near_arm"] = rows["joint_sd"] = rows["seen"] = 1.5
     crossed = np.outer(np.arange(len(TIMES)) % 30 // 6 == 2, [n.endswith("hip") for n in JOINTS])

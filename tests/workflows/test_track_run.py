@@ -1,16 +1,21 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import shapewalk as sw
-from bodies import a_track
+from bodies import a_body, a_track
 from footage import encode, numbered_frames
+from shapewalk.body.anatomy import OTHER_HALF
+from shapewalk.body.walker import Walker
 from shapewalk.errors import InputError
 from shapewalk.io.tables import read_table
+from shapewalk.view import overlay
 from shapewalk.workflows.job import Job
 from shapewalk.workflows.track_run import track_into
 from stand_ins import walkers, walking_track
+from walks import by_phone
 
 
 @pytest.fixture
@@ -80,3 +85,15 @@ def test_nobody_walking_gives_empty_tables_and_says_so(video, job):
     for name in ("angles.csv", "steps.csv", "summary.csv", "cycles.csv"):
         (headings,) = (job.out / name).read_text().splitlines()
         assert headings.startswith("track,")
+
+
+def test_the_overlay_has_the_sides_of_the_tables(tmp_path, job, monkeypatch):
+    _, paths = by_phone(Walker(), 270, seconds=4)
+    late = paths.times >= 2
+    paths.positions[late] = paths.positions[late][:, OTHER_HALF]
+    bodies = [a_body(frame, 1) for frame in paths.frames]  # Each has only a left knee.
+    track, drawn = replace(a_track(1, paths.frames), paths=paths, bodies=bodies), []
+    monkeypatch.setattr(overlay._Canvas, "body", lambda _, body: drawn.extend(body.joints))
+    video = encode(tmp_path / "walk.mp4", numbered_frames(len(bodies)))
+    track_into(video, Job(out=job.out), stage=lambda clip: [track])
+    assert np.mean(np.equal(drawn, "right_knee") == late) > 0.95

@@ -9,6 +9,7 @@ from shapewalk.errors import InputError
 from shapewalk.gait import Gait
 from shapewalk.measuring.applying import Corrected, corrected
 from shapewalk.measuring.corrections import OVERRULES, Correction, CorrectionError, SetLanding
+from shapewalk.measuring.sides import FittedBodies
 from shapewalk.measuring.subject import person_at, subject_of
 from shapewalk.tracks import Track
 
@@ -72,6 +73,13 @@ class Measurement:
         if self.subject is None:
             return ("check", [WHO]) if self.gaits else ("unusable", [NOBODY])
         return self.gaits[self.subject].quality, self.gaits[self.subject].causes
+
+    def drawn_tracks(self) -> list[Track]:
+        """The tracks, with bodies whose left and right are those of the tables."""
+        return [
+            replace(track, bodies=FittedBodies(track.bodies, self.gaits[number].motion))
+            for number, track in self.tracks.items()
+        ]
 
     def record(self) -> dict[str, Any]:
         """Its part of `run.json`."""

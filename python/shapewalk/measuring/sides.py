@@ -4,11 +4,14 @@ The 3D fit may rename the arms or the legs, and the tables follow the fit. A use
 tables say, so their exchange comes on top of that renaming.
 """
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from shapewalk.body.anatomy import ARM, DEPTHS, JOINTS, LEG, OTHER_HALF, PARTS, SIDES
+from shapewalk.body.lazy import LazySequence
+from shapewalk.reconstruction import Reconstruction
 from shapewalk.results import Body, JointPaths, KeyPose
 
 OTHER_SIDE = dict(zip(SIDES, reversed(SIDES), strict=True))
@@ -55,6 +58,24 @@ def renamed_body(body: Body, limbs: np.ndarray, *, reflect: bool) -> Body:
         parts={new(name): polygon for name, polygon in body.parts.items()},
         heading=-body.heading % 360 if reflect else body.heading,
     )
+
+
+def as_fitted(body: Body, motion: Reconstruction) -> Body:
+    """With the sides that the tables give it."""
+    limbs = motion.exchanged[motion.frames.searchsorted(body.frame)]
+    return renamed_body(body, limbs, reflect=False) if limbs.any() else body
+
+
+@dataclass(frozen=True, eq=False)
+class FittedBodies(LazySequence[Body]):
+    bodies: Sequence[Body]
+    motion: Reconstruction
+
+    def __len__(self) -> int:
+        return len(self.bodies)
+
+    def _item(self, index: int) -> Body:
+        return as_fitted(self.bodies[index], self.motion)
 
 
 def exchanged_pose(pose: KeyPose) -> KeyPose:

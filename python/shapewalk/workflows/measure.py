@@ -83,7 +83,7 @@ def revise(
     if REPORT in revision.names:
         from shapewalk.view.filmstrip import Filmstrips  # OpenCV is slow to load.
 
-        tracks, gaits = [*measurement.tracks.values()], [*measurement.gaits.values()]
+        tracks, gaits = measurement.drawn_tracks(), [*measurement.gaits.values()]
         filmstrips = Filmstrips(tracks, gaits, subject=measurement.subject)
         filmstrips.restore(found.folder / STILLS)
         write_page(revision.staging, measurement, filmstrips, revision.record | changes)

@@ -96,13 +96,14 @@ class Run:
         *,
         anonymise: bool = False,
         subject: int | None = None,
+        renaming: Callable[[Body], Body] = lambda body: body,
     ) -> None:
         """Draw the staged contours and these key poses, in a last pass that `through` may share."""
         if self.job.data_only:
             return
         self.activity = "Drawing"
         contours, path = self.staging / CONTOURS, self.staging / self.overlay
-        bodies = read_contours(contours) if contours.exists() else ()
+        bodies = map(renaming, read_contours(contours) if contours.exists() else ())
         frames = through(self.clip.read(max_pixels=OVERLAY_PIXELS))
         drawn = overlay_frames(frames, bodies, key_poses, anonymise=anonymise, subject=subject)
         if is_image(path):

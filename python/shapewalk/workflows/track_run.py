@@ -19,6 +19,9 @@ from shapewalk.io.video import Clip
 from shapewalk.measuring.corrections import Correction, CorrectionError
 from shapewalk.measuring.measurement import Measurement, Setup, measure
 from shapewalk.measuring.rerun import check_fit, check_marks
+from shapewalk.measuring.sides import as_fitted
+from shapewalk.reconstruction import Reconstruction
+from shapewalk.results import Body
 from shapewalk.tracks import Track
 from shapewalk.view.filmstrip import Filmstrips
 from shapewalk.workflows.job import Job, Outcome
@@ -70,10 +73,13 @@ def track_into(
         write_poses(run.staging, poses, found)
         write_tables(run.staging, measurement)
         if not job.data_only:
-            tracks, gaits = [*measurement.tracks.values()], [*measurement.gaits.values()]
+            tracks, gaits = measurement.drawn_tracks(), [*measurement.gaits.values()]
             subject = measurement.subject
             filmstrips = Filmstrips(tracks, gaits, subject=subject, show_faces=show_faces)
-            run.draw_overlay(poses, filmstrips.watching, anonymise=anonymise, subject=subject)
+            run.draw_overlay(
+                poses, filmstrips.watching, anonymise=anonymise, subject=subject,
+                renaming=_renaming(found, setup),
+            )  # fmt: skip
             filmstrips.save(run.staging / STILLS)
             write_page(run.staging, measurement, filmstrips, run.described())
         return run.finish(*summary_lines(measurement))
@@ -84,6 +90,14 @@ def frame_times(clip: Clip) -> np.ndarray:
     own = clip.footage.times if clip.own_times else None
     times = np.arange(clip.footage.count) / clip.fps if own is None else own / clip.slowmo
     return times[clip.wanted.start : clip.wanted.stop]
+
+
+def _renaming(found: Sequence[Track], setup: Setup) -> Callable[[Body], Body]:
+    """Gives a body the left and right of its track's 3D fit, before any correction."""
+    motions: dict[int | None, Reconstruction] = {
+        track.number: setup.gait(track, height=None, is_subject=False).motion for track in found
+    }
+    return lambda body: as_fitted(body, motions[body.track])
 
 
 def _stored_tracks(

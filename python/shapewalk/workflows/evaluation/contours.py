@@ -55,6 +55,7 @@ def evaluate_contours(
     images: int = IMAGES,
     seed: int = 0,
     watcher: Watcher | None = None,
+    compared: Mapping[str, FitOptions] = ROWS,
 ) -> str:
     """The table as text, from about `images` labelled frames; `out` is a folder for it as CSV."""
     labelled = [(scene, n) for scene in scenes for n in _labelled_frames(scene)]
@@ -64,13 +65,14 @@ def evaluate_contours(
     for index in np.linspace(0, len(labelled) - 1, min(images, len(labelled))).round().astype(int):
         chosen[labelled[index][0]].add(labelled[index][1])
 
-    errors: dict[str, list[list[float]]] = {name: [] for name in ROWS}
+    errors: dict[str, list[list[float]]] = {name: [] for name in compared}
     people = 0
     for scene in watcher(iter(chosen), len(chosen), "Fitting") if watcher else chosen:
         truths = {n: list(_truths(scene, n)) for n in chosen[scene]}
         people += sum(map(len, truths.values()))
-        seen = {o.uses_network: list(_sightings(scene, truths, o)) for o in (_PUBLISHED, _DEFAULT)}
-        for name, options in ROWS.items():
+        kinds = {options.uses_network: options for options in compared.values()}
+        seen = {kind: list(_sightings(scene, truths, options)) for kind, options in kinds.items()}
+        for name, options in compared.items():
             for sighting, truth in seen[options.uses_network]:
                 if fit := fit_sighting(sighting, options, (seed, sighting.frame.index)):
                     errors[name].append(outline_errors(fit.parts, truth))

@@ -1,6 +1,6 @@
 """`LiveTracker`: the engine of `track`, fed by a camera."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -12,9 +12,8 @@ import numpy as np
 from shapewalk.api.network import NetworkFile, open_network
 from shapewalk.api.stream import Numbering
 from shapewalk.errors import InputError
-from shapewalk.gait import Gait
 from shapewalk.gait.scale import check_scales
-from shapewalk.results import Body
+from shapewalk.results import Body, JointPaths
 from shapewalk.scene.frames import WORKING_PIXELS
 from shapewalk.scene.median_plates import MedianPlates
 from shapewalk.tracking.fits import body_of
@@ -26,9 +25,12 @@ from shapewalk.tracking.walkers import Recorder
 from shapewalk.tracks import Track
 
 WINDOW_S = 3.0  # Of a person's latest readings, on which their steps are measured
-# These three add up to under a second: the age at which a landing no longer moves with later
-# frames, the time between measurings, and the time that one is given beside the frames.
-SETTLE_S, MEASURE_GAP_S, MEASURING_S = 0.4, 0.35, 0.15
+# The age at which a landing no longer moves with later frames, and the most time that a measuring
+# is given beside the frames. A landing may just miss one, so the first and twice the second add up
+# to under a second.
+SETTLE_S, MEASURING_S = 0.4, 0.29
+# After a landing, nothing is measured until the next is due: just over the shortest recent step.
+DUE_STEPS, LONGEST_DUE_S = 1.1, 0.6
 SAME_LANDING_S = 0.15  # Two windows place one landing this near; no two steps come so close.
 HISTORY_S = 0.2  # A newcomer is followed back only this far, since the camera is waiting.
 
@@ -45,8 +47,9 @@ class LiveFrame:
 class _Person:
     number: int
     measured: float  # When their steps were last sent to be measured
-    measuring: Future[Gait] | None = None
+    measuring: Future[Sequence[dict[str, Any]]] | None = None
     last_landing: float = -np.inf
+    step_s: float = 0.0
 
 
 class LiveTracker:
@@ -75,6 +78,7 @@ class LiveTracker:
         self._options = options | {"region": region}
         self._gait = partial(Track.gait, height=height, focal=focal, belt_speed=belt_speed)
         self._window, self._keep_tracks = round(WINDOW_S * min(rate, MAX_RATE)) + 1, keep_tracks
+        self._patience_s = MEASURING_S - 1 / min(rate, MAX_RATE)
         self._plates = MedianPlates(lookahead_s=0)
         self._tracker = Tracker(open_network(network), history_s=HISTORY_S)
         self._numbering: Numbering | None = None
@@ -138,14 +142,23 @@ class LiveTracker:
     def _new_steps(self, tracklet: Tracklet, now: float) -> list[dict[str, Any]]:
         """Steps are measured on another thread, but collected at a set frame, so runs repeat."""
         person, rows = self._people[tracklet], []
-        if person.measuring and now - person.measured >= MEASURING_S:
+        if now - person.measured <= self._patience_s:
+            return rows
+        if person.measuring:
             first, last = person.last_landing + SAME_LANDING_S, person.measured - SETTLE_S
-            steps, person.measuring = person.measuring.result().steps, None
+            steps, person.measuring = person.measuring.result(), None
             rows = [row for row in steps if first < row["heel_strike"] <= last]
             person.last_landing = rows[-1]["heel_strike"] if rows else person.last_landing
-        if now - person.measured >= MEASURE_GAP_S:
+            person.step_s = min(filter(None, (row["step_time"] for row in steps)), default=0)
+        if now - SETTLE_S >= person.last_landing + min(DUE_STEPS * person.step_s, LONGEST_DUE_S):
+            recent = self._recorder.recent(tracklet, self._window)
             person.measured = now
-            if paths := self._recorder.recent(tracklet, self._window):
-                track = Track(number=person.number, bodies=(), paths=paths, key_poses=())
-                person.measuring = self._pool.submit(self._gait, track)
+            person.measuring = self._pool.submit(self._steps, person.number, recent)
         return rows
+
+    def _steps(
+        self, number: int, recent: Callable[[], JointPaths | None]
+    ) -> Sequence[dict[str, Any]]:
+        if not (paths := recent()):
+            return []
+        return self._gait(Track(number=number, bodies=(), paths=paths, key_poses=())).steps

@@ -1,5 +1,6 @@
 """When each frame of a clip was, and how the camera had moved by then."""
 
+import copy
 from array import array
 from bisect import bisect, bisect_left
 
@@ -45,11 +46,13 @@ class Timeline:
         self._watched.append(frame.index)
         self._to_still.extend(self._latest.flat)
 
-    def forget_before(self, time: float) -> None:
-        old = bisect_left(self._times, time)
-        self._first += old
-        watched = bisect_left(self._watched, self._first)
-        del self._times[:old], self._watched[:watched], self._to_still[: 9 * watched]
+    def since(self, time: float) -> Timeline:
+        """A copy without the earlier frames."""
+        later, old = copy.copy(self), bisect_left(self._times, time)
+        later._first, later._times = self._first + old, self._times[old:]
+        watched = bisect_left(self._watched, later._first)
+        later._watched, later._to_still = self._watched[watched:], self._to_still[9 * watched :]
+        return later
 
     def times(self, first: int, last: int) -> np.ndarray:
         """Of the frames with these numbers and all between."""

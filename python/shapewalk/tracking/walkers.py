@@ -1,7 +1,7 @@
 """From the tracker's updates to each walker's bodies, joint paths and key poses."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -88,18 +88,23 @@ class Recorder:
                 if reading.parts:
                     recording.add(reading)
 
-    def recent(self, tracklet: Tracklet, count: int) -> JointPaths | None:
-        """The paths of its last so many readings, if those show someone who walks."""
+    def recent(self, tracklet: Tracklet, count: int) -> Callable[[], JointPaths | None]:
+        """What gives, on any thread, the paths of its last so many readings if they show a walk."""
         rows = self.recordings[tracklet].rows(count)
-        paths = joint_paths(rows, self.timeline)[0] if _lasts(rows) else None
-        return paths if paths and _walks(rows, paths) else None
+        timeline = self.timeline.since(rows["time"].min(initial=np.inf))
+
+        def walking_paths() -> JointPaths | None:
+            paths = joint_paths(rows, timeline)[0] if _lasts(rows) else None
+            return paths if paths and _walks(rows, paths) else None
+
+        return walking_paths
 
     def keep_last(self, count: int, since: float) -> None:
         """Forget each tracklet's earlier readings, and frames before both them and `since`."""
         for recording in self.recordings.values():
             recording.keep_last(count)
             since = recording.rows()["time"].min(initial=since)
-        self.timeline.forget_before(since)
+        self.timeline = self.timeline.since(since)
 
     def finish(self, tracklet: Tracklet, number: int) -> Walk | None:
         """Let a tracklet go. It makes a walk if it was a person who walked."""

@@ -4,15 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapewalk.body.motion import both, middle, rightward, unit
+from shapewalk.body.motion import middle
 from shapewalk.reconstruction import Stretch
-from shapewalk.reconstruction.signals import RATE, Samples, smoothed
+from shapewalk.reconstruction.bearing import facing_of, travel_of
+from shapewalk.reconstruction.signals import Samples
 from shapewalk.reconstruction.skeleton import NECK, TO_BONES, pair
 
-UP = np.array([0.0, 1.0, 0.0])
-TRAVEL_SMOOTHING_S = 0.45  # Evens out the sway of a stride.
-FACING_SMOOTHING_S = 0.2  # Evens out the swing of the pelvis, and still shows a turn.
-STANDING_SPEED = 0.06  # Heights a second. Below it, the way a person faces is their direction.
 POSTURES = ("hip", "thigh", "knee", "ankle", "arm", "trunk")
 
 
@@ -29,13 +26,8 @@ class Kinematics(Samples):
 def kinematics(motion: Stretch) -> Kinematics:
     """Forward, flexion and dorsiflexion are positive."""
     joints = motion.joints
-    feet = unit(both(joints, "toe") - both(joints, "heel")).mean(axis=1)
-    facing = feet + np.cross(UP, rightward(joints) + rightward(joints, "shoulder"))
-    facing = unit(smoothed(facing, FACING_SMOOTHING_S) * (1, 0, 1))
-    velocity = RATE * np.gradient(middle(joints, "hip") * (1, 0, 1), axis=0)
-    velocity = smoothed(velocity, TRAVEL_SMOOTHING_S)
-    agreement = np.sum(unit(velocity) * facing, axis=1, keepdims=True)
-    ahead = unit(agreement * velocity + STANDING_SPEED * facing)
+    facing = facing_of(joints)
+    velocity, ahead = travel_of(middle(joints, "hip"), facing)
 
     bones, seen = TO_BONES @ joints, ~motion.seen @ np.abs(TO_BONES.T) == 0
     bones[:, pair("toe")] -= bones[:, pair("heel")]

@@ -4,6 +4,7 @@ import numpy as np
 
 from shapewalk.body.motion import middle, unit
 from shapewalk.reconstruction import residuals
+from shapewalk.reconstruction.bearing import facing_of
 from shapewalk.reconstruction.camera import CONSTANTS, PITCH, ROLL, Camera
 from shapewalk.reconstruction.lifter import Lifted
 from shapewalk.reconstruction.observations import Observations
@@ -40,6 +41,7 @@ def fit(seen: Observations, lifted: Lifted) -> tuple[Stretch, np.ndarray]:
             residuals.in_depth(state, start, lifted, seen),
             residuals.of_constant_length(state),
             residuals.of_steady_lean(state),
+            residuals.along_the_path(state),
             residuals.on_the_floor(state, lifted),
         ]
         between = [
@@ -95,7 +97,7 @@ def _start(seen: Observations, lifted: Lifted) -> tuple[State, str]:
     if mounting != "fixed":
         points[..., ::2] += seen.times[:, None, None] * np.mean(walked - covered, axis=0)
     points[..., ::2] -= points[0, CAMERA, ::2]
-    return State(points, camera, residuals.usual_lengths(points)), mounting
+    return State(points, camera, residuals.usual_lengths(points), facing_of(joints)), mounting
 
 
 def _on_rays(lifted: Lifted, camera: Camera, distances: np.ndarray) -> np.ndarray:
@@ -107,7 +109,7 @@ def _on_rays(lifted: Lifted, camera: Camera, distances: np.ndarray) -> np.ndarra
 
 def _moved(state: State, points: np.ndarray, constants: np.ndarray) -> State:
     lengths = state.lengths + constants[len(CONSTANTS) :]
-    return State(state.points + points, state.camera.changed(constants), lengths)
+    return State(state.points + points, state.camera.changed(constants), lengths, state.facing)
 
 
 def _travel_sd(state: State, others: list[State], lifted: Lifted, mounting: str) -> float:

@@ -11,10 +11,11 @@ import numpy as np
 
 from shapewalk.body.anatomy import JOINTS
 from shapewalk.body.motion import unit
+from shapewalk.reconstruction.bearing import UP, travel_of
 from shapewalk.reconstruction.camera import CONSTANTS, PITCH, Camera
 from shapewalk.reconstruction.lifter import Lifted
 from shapewalk.reconstruction.observations import Observations
-from shapewalk.reconstruction.signals import RATE, smoothed
+from shapewalk.reconstruction.signals import RATE
 from shapewalk.reconstruction.skeleton import (
     HEAD,
     HIPS,
@@ -35,7 +36,12 @@ DEPTH_SD_GAIN = 1.5  # The lifter's errors last for several samples.
 NETWORK_DEPTH_SD_GAIN = 4.0  # And the image network's for longer.
 FLOOR_SD = 0.015
 LEAN_SD = 0.01
-FACING_SMOOTHING_S = 0.5
+# Where the knees pass each other, the image network draws the hips together. So the gap between
+# them comes mostly from the model: this wide, and square to the line of travel.
+HIP_GAP_SD, HIP_WIDTH, PELVIS_SD = 0.05, 0.115, 0.006
+KNEE_SLIDE = 2.0  # A knee is this much harder to place along its leg than across it.
+HINGE_SD = 0.006  # Of a knee, to one side of its hip and ankle
+TURN_RATE = 0.5  # Radians a second, at which those two hold half as well
 REST_SD = 0.12  # A second
 CORRECTION_SD = 4.0  # A second squared: of the change to the lifter's motion, not of the motion
 OUTLIER_SDS = 2.0
@@ -60,6 +66,12 @@ _EACH = np.eye(len(JOINTS))
 _FROM_CAMERA = _over_points(_EACH[FITTED]) - np.eye(CAMERA + 1)[CAMERA]
 _PELVIS = _over_points(_EACH[HIPS]).mean(axis=0)
 _ACROSS = np.diff(_over_points(_EACH[HIPS]), axis=0)[0]
+_KNEES = _over_points(_EACH[LEGS[:, 1]] - _EACH[LEGS[:, [0, 2]]].mean(axis=1))
+# What is compared with the picture: each point's x and y, but the hips' mean x and their gap.
+_LOOKED_AT = np.eye(2 * CAMERA)
+_HIP_XS = 2 * FITTED.searchsorted(HIPS)
+_LOOKED_AT[np.ix_(_HIP_XS, _HIP_XS)] = (0.5, 0.5), (-1, 1)
+_MEAN_OVER = abs(_LOOKED_AT) / abs(_LOOKED_AT).sum(axis=1, keepdims=True)
 _SOLES = _over_points(_EACH[SOLES.ravel()])
 _CHAIN = _over_points(TO_BONES[FITTED])
 # Every bone of the chain, and then the two soles. Left and right share a length.
@@ -73,6 +85,11 @@ class State:
     points: np.ndarray  # (n, points, 3)
     camera: Camera
     lengths: np.ndarray
+    facing: np.ndarray  # (n, 3) as the lifter has it
+
+    @cached_property
+    def ahead(self) -> np.ndarray:
+        return travel_of(_PELVIS @ self.points, self.facing).ahead
 
     @cached_property
     def sight(self) -> np.ndarray:
@@ -92,16 +109,19 @@ def in_the_picture(state: State, lifted: Lifted) -> Residuals:
 
     def misses(camera: Camera) -> np.ndarray:
         seen = offsets @ camera.axes().mT
-        return (seen[..., :2] - seen[..., 2:] * pixels / camera.focal_px).reshape(count, -1)
+        each = seen[..., :2] - seen[..., 2:] * pixels / camera.focal_px
+        return each.reshape(count, -1) @ _LOOKED_AT.T
 
     errors, axes = misses(state.camera), state.camera.axes()[:, None]
     slopes = axes[:, :, :2] - pixels[..., None] / state.camera.focal_px * axes[:, :, 2:]
     by_constants = np.zeros((*errors.shape, len(CONSTANTS) + len(state.lengths)))
     for n, change in enumerate(nudge * np.eye(len(CONSTANTS))):
         by_constants[..., n] = (misses(state.camera.changed(change)) - errors) / nudge
-    sds = lifted.sds[:, FITTED].repeat(2, axis=1)
-    sums = _FROM_CAMERA.repeat(2, axis=0)
-    return Residuals(errors, sds, sums, slopes.reshape(count, -1, 3), by_constants)
+    sds = lifted.sds[:, FITTED].repeat(2, axis=1) @ _MEAN_OVER.T
+    sds[:, _HIP_XS[1]] = HIP_GAP_SD
+    sds[:, 2 * FITTED.searchsorted(LEGS[:, 1]) + 1] *= KNEE_SLIDE
+    sums = _LOOKED_AT @ _FROM_CAMERA.repeat(2, axis=0)
+    return Residuals(errors, sds, sums, _MEAN_OVER @ slopes.reshape(count, -1, 3), by_constants)
 
 
 def in_depth(state: State, start: State, lifted: Lifted, seen: Observations) -> Residuals:
@@ -127,11 +147,20 @@ def of_constant_length(state: State) -> Residuals:
 
 def of_steady_lean(state: State) -> Residuals:
     """The trunk leans forward about as far all the way. From above, verticals fan out."""
-    trunk, across = _CHAIN[[1]], smoothed(_ACROSS @ state.points, FACING_SMOOTHING_S)
-    ahead = unit(across[:, None, ::-1] * (1, 0, -1))
+    trunk, ahead = _CHAIN[[1]], state.ahead[:, None]
     leans = np.sum(trunk @ state.points * ahead, axis=2)
     errors = leans - np.median(leans)
     return Residuals(errors, _robust(errors, LEAN_SD), trunk, ahead)
+
+
+def along_the_path(state: State) -> Residuals:
+    """The pelvis lies across the line of travel and the knees bend along it, but for in a turn."""
+    sums, right = np.vstack([_ACROSS, _ACROSS, _KNEES]), np.cross(state.ahead, UP)
+    ways = np.stack([state.ahead, right, right, right], axis=1)
+    errors = np.sum(sums @ state.points * ways, axis=2) - (0, HIP_WIDTH, 0, 0)
+    turning = RATE * np.linalg.norm(np.gradient(state.ahead, axis=0), axis=1, keepdims=True)
+    sds = np.repeat([PELVIS_SD, HINGE_SD], 2) * (1 + (turning / TURN_RATE) ** 2)
+    return Residuals(errors, _robust(errors, sds), sums, ways)
 
 
 def on_the_floor(state: State, lifted: Lifted) -> Residuals:

@@ -24,6 +24,7 @@ class Manner(NamedTuple):
     """What the joints leave open, in radians."""
 
     pelvis_tilt: float = 0
+    sway: float = 0  # Of the waist, forward from the line between pelvis and neck
     head_turn: float = 0
     wrist_turns: tuple[np.ndarray, ...] = (np.zeros(3),) * 2  # About the hand's own axes
 
@@ -40,14 +41,16 @@ class SkinnedFigure(Figure):
     def proportioned(self, pose: np.ndarray) -> np.ndarray:
         """The pose with this build's trunk, head and feet, and its lowest point kept."""
         fitted, rest = pose.copy(), self.rest
-        turns = _axes(_frames(pose, self.manner)) @ _axes(_frames(rest, Manner())).mT
+        turns = (
+            _axes(_frames(pose, self.manner._replace(sway=0))) @ _axes(_frames(rest, Manner())).mT
+        )
 
         def carry(bone: str, joint: str, base: np.ndarray, rest_base: np.ndarray) -> None:
             turn = turns[BONES.index(bone)]
             fitted[JOINT_INDEX[joint]] = base + turn @ (rest[JOINT_INDEX[joint]] - rest_base)
 
         pelvis, neck = middle(pose, "hip"), JOINT_INDEX["neck"]
-        carry("chest", "neck", pelvis, middle(rest, "hip"))
+        carry("waist", "neck", pelvis, middle(rest, "hip"))
         carry("neck", "head", fitted[neck], rest[neck])
         for side in SIDES:
             arm, leg = ([JOINT_INDEX[f"{side}_{name}"] for name in limb] for limb in (ARM, LEG))
@@ -129,7 +132,8 @@ class Skin:
         girths = {bone.rpartition("_")[2]: rng.normal(1, 0.05) for bone in BONES}
         girths["hand"] *= rng.uniform(0.6, 1)  # The fingers are spread in the file.
         manner = Manner(
-            pelvis_tilt=rng.normal(0, 0.1),
+            pelvis_tilt=rng.normal(0, 0.14),
+            sway=rng.normal(0, 0.08),
             head_turn=rng.normal(0, 0.35),
             wrist_turns=tuple(rng.normal(0, (0.4, 0.2, 0.2), (2, 3))),
         )
@@ -167,12 +171,14 @@ def _frames(pose: np.ndarray, manner: Manner) -> _Frame:
     pelvis, neck, head = middle(pose, "hip"), pose[JOINT_INDEX["neck"]], pose[JOINT_INDEX["head"]]
     hips, shoulders, trunk = rightward(pose), rightward(pose, "shoulder"), neck - pelvis
     gaze = Rotation.from_rotvec(manner.head_turn * unit(head - neck)).apply(shoulders)
+
+    def bent(angle: float) -> np.ndarray:
+        return Rotation.from_rotvec(angle * hips).apply(trunk)
+
     frames = {
-        "pelvis": _Frame(
-            pelvis, Rotation.from_rotvec(manner.pelvis_tilt * hips).apply(trunk), hips
-        ),
-        "waist": _Frame(pelvis, trunk, hips + 0.3 * shoulders),
-        "chest": _Frame(pelvis, trunk, shoulders),
+        "pelvis": _Frame(pelvis, bent(manner.pelvis_tilt - manner.sway), hips),
+        "waist": _Frame(pelvis, bent(-manner.sway), hips + 0.3 * shoulders),
+        "chest": _Frame(neck, bent(manner.sway), shoulders),
         "neck": _Frame(neck, head - neck, shoulders + gaze),
         "head": _Frame(neck, head - neck, gaze),
     }

@@ -28,6 +28,7 @@ from shapewalk.workflows.train_network.skinning import Skin
 PIXELS_PER_M = 120  # About twice the crop's resolution, so that edges are soft once reduced.
 MARGIN_PX = 3
 LEG_SHARE = 0.48  # Of standing height
+HARSH_SHARE = 0.12  # Of lights: a lamp or the sun, which may leave the far leg nearly black
 BEND = 0.028  # Heights: how far the rows of a photograph are slid, to vary its pose
 BENDING_ROOM = 0.15  # Heights, around a cut-out that is to be bent
 CROUCH, CROUCHED_SHARE = 0.06, 0.3  # Heights, at most: about 35° more at the knee
@@ -83,13 +84,14 @@ def rendered_sprite(
         height_m=max(0.9 + rise, 0.1),
         aim_m=0.9 * pose.size,
     )
-    direct = rng.uniform(0.1, 0.9)
+    harsh = rng.random() < HARSH_SHARE
+    direct = rng.uniform(0.7, 1.1) if harsh else rng.uniform(0.1, 0.9)
     light = Light(
         direction=(rng.normal(0, 0.7), rng.uniform(0.2, 1), rng.normal(0.5, 0.5)),
-        ambient=rng.uniform(0.8, 1.1) - 0.6 * direct,
+        ambient=rng.uniform(0.08, 0.3) if harsh else rng.uniform(0.8, 1.1) - 0.6 * direct,
         direct=direct,
         shade_per_m=rng.uniform(0, 1.1) * (rng.random() < 0.7),
-        shadows=rng.random() < 0.6,
+        shadows=harsh or rng.random() < 0.6,
     )
     drawn = render(figure, posed, camera, (400, 400), light=light, samples=1)
     order = OTHER_HALF if near_side(heading) == "right" else slice(None)

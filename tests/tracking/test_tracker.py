@@ -144,3 +144,13 @@ def test_matching_takes_the_best_total_and_no_pair_past_the_limit():
     assert matches(np.array([[1, 2], [2, 20.0]])) == [(0, 1), (1, 0)]
     assert matches(np.array([[1, 20], [2, MAX_MISMATCH]])) == [(0, 0)]
     assert matches(np.empty((2, 0))) == []
+
+
+def test_someone_in_the_plate_is_found_by_the_scraps_of_their_rim_and_read_without_it():
+    image = cv2.rectangle(WALL.copy(), (100, 20, WIDTH, HEIGHT), RED, -1)
+    behind = image.copy()
+    behind[20:100:13, 100 : 100 + WIDTH : 6] = 255  # Each is too small to be a piece of anyone.
+    frame = Frame(0, 0, image, plate=Plate.of(behind))
+    (found,) = Detector(Blocks()).newcomers(frame)
+    assert (found.maps.box[0], found.plate) == (100, None)
+    assert not Detector(Blocks()).newcomers(Frame(0, 0, image, plate=Plate.of(image)))

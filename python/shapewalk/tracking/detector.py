@@ -1,6 +1,6 @@
 """Finds the people in a frame: what differs from the plate proposes, and the network decides."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -25,6 +25,7 @@ MIN_DIFFERENCE = 16  # Grey levels from the plate; above noise and compression
 MISFIT_GAIN = 2.2  # On the mean difference: a plate that fits badly everywhere raises the bar.
 MIN_BLOB_PX = 0.7 * MIN_HEIGHT_PX  # Part of a person may match the plate.
 WITH_LEGS = 1.8  # If that part is the legs, the person is this much taller than the blob.
+RIM_GAP = (25, 13)  # Rows and columns of the search, across which scraps are joined
 SAME_PLACE = 0.55  # The overlap of two boxes
 # A place where nobody was found rests, and twice as long after each further failure there.
 FIRST_REST_S, LONGEST_REST_S = 0.3, 1.2
@@ -47,21 +48,21 @@ class Detector:
     def newcomers(self, frame: Frame, known: Sequence[Foreground] = ()) -> list[Reading]:
         now, taken, found, failures = frame.time, list(known), [], 0
         self._failures = [old for old in self._failures if now - old.time < 2 * old.rest_s]
-        for box in changed_boxes(frame, known):
+        for box, plate in proposals(frame, known):
             before = [old for old in self._failures if overlap(box, old.box) > SAME_PLACE]
             if any(now - old.time < old.rest_s for old in before) or any(
                 overlap(box, other.box) > SAME_PLACE for other in taken
             ):
                 continue
             # Most places hold nobody, and that much is quickly told.
-            person, whole = self._network.person(frame.image, box, frame.plate), box
+            person, whole = self._network.person(frame.image, box, plate), box
             if person < START_LOGIT:
                 taller = (*box[:3], WITH_LEGS * box[3])
-                other = self._network.person(frame.image, taller, frame.plate)
+                other = self._network.person(frame.image, taller, plate)
                 person, whole = max((person, box), (other, taller))
             if person >= RETRY_LOGIT:
-                maps = refine_box(self._network, frame.image, whole, frame.plate)
-                reading, person = Reading(frame, maps, frame.plate), maps.person
+                maps = refine_box(self._network, frame.image, whole, plate)
+                reading, person = Reading(frame, maps, plate), maps.person
                 if person > START_LOGIT and maps.shows and reading.foreground.is_apart(taken):
                     found.append(reading)
                     taken.append(reading.foreground)
@@ -74,8 +75,12 @@ class Detector:
         return found
 
 
-def changed_boxes(frame: Frame, known: Iterable[Foreground]) -> list[Box]:
-    """Boxes for what differs from the plate and is not a known person, the most promising first."""
+def proposals(frame: Frame, known: Sequence[Foreground]) -> list[tuple[Box, Plate | None]]:
+    """Boxes for what differs from the plate and is not a known person, the most promising first.
+
+    Each comes with the plate to read it against. Someone who walks toward the camera from afar is
+    part of the plate, and only scraps of their rim differ. While nobody is known, those are tried.
+    """
     image = frame.image
     assert frame.plate is not None
     step = max(np.sqrt(image.shape[0] * image.shape[1] / SEARCH_PIXELS), 1)
@@ -84,8 +89,17 @@ def changed_boxes(frame: Frame, known: Iterable[Foreground]) -> list[Box]:
     changed = _changed(image, frame.plate, origin, step, size)
     for person in known:
         changed &= ~cv2.dilate(person.on(origin, step, size), np.ones((5, 5), np.uint8))
-    changed = cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((3, 2), np.uint8))
-    joined = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((9, 3), np.uint8))
+    solid = cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((3, 2), np.uint8))
+    blobs = _boxes(solid, cv2.morphologyEx(solid, cv2.MORPH_CLOSE, np.ones((9, 3), np.uint8)), step)
+    rims = []
+    if not known:
+        filled = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones(RIM_GAP, np.uint8))
+        rims = _boxes(filled, filled, step)[:1]
+    return [*((box, frame.plate) for box in blobs), *((box, None) for box in rims)]
+
+
+def _boxes(changed: np.ndarray, joined: np.ndarray, step: float) -> list[Box]:
+    """Around the upright parts of each blob of `joined`, whose pixels are `step` apart."""
     ranked = []
     for outline in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(outline)

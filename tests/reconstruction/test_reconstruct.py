@@ -7,9 +7,9 @@ from shapewalk.body.anatomy import OTHER_HALF
 from shapewalk.body.motion import both, heading_of, middle, turned
 from shapewalk.body.walker import Walker
 from shapewalk.reconstruction import reconstruct
-from shapewalk.reconstruction.skeleton import LEGS, SOLES, TO_BONES, from_pelvis
+from shapewalk.reconstruction.skeleton import HIPS, LEGS, SOLES, TO_BONES, from_pelvis
 from shapewalk.tracking.sides import FRONTAL_DOUBT
-from walks import by_phone, only
+from walks import by_phone, column, gait_of, only
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -28,6 +28,19 @@ def test_the_body_is_found_in_3d_travelling_along_x(heading):
     assert np.median(joints[:, SOLES.ravel(), 1].min(axis=1)) == pytest.approx(0, abs=0.015)
     lengths = np.linalg.norm(TO_BONES @ joints, axis=2)
     assert lengths.std(axis=0).max() < 0.02
+
+
+@pytest.mark.parametrize("heading", [45, 135, 315])
+def test_hips_that_the_network_draws_together_leave_the_thighs_as_they_were(heading):
+    _, paths = by_phone(WALKER, heading)
+    hips, knees = (np.diff(both(paths.positions, n)[..., 0])[:, 0] for n in ("hip", "knee"))
+    crossed, positions = hips * knees < 0, paths.positions.copy()
+    positions[np.ix_(crossed, HIPS)] = middle(positions, "hip")[crossed, None]
+    clear, hedged = (
+        column(gait_of(each).angles, "thigh").reshape(-1, 2)[crossed]
+        for each in (paths, replace(paths, positions=positions))
+    )
+    assert crossed.sum() > 10 and np.nanmean(abs(clear - hedged)) < 3
 
 
 def test_a_long_walk_has_no_seams_and_its_feet_rest():

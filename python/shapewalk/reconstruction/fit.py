@@ -1,5 +1,7 @@
 """Fits the body, the camera and the floor to a few seconds of a track."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from shapewalk.body.motion import middle, unit
@@ -33,8 +35,7 @@ def fit(seen: Observations, lifted: Lifted) -> tuple[Stretch, np.ndarray]:
 
     The first map is the fit's. Each other is out by a standard deviation, in a way of its own.
     """
-    start, mounting = _start(seen, lifted)
-    state = start
+    state = start = _start(seen, lifted)
     for _ in range(MAX_STEPS):
         within = [
             residuals.in_the_picture(state, lifted),
@@ -47,7 +48,7 @@ def fit(seen: Observations, lifted: Lifted) -> tuple[Stretch, np.ndarray]:
         between = [
             residuals.at_rest(state, lifted),
             residuals.gently_corrected(state, start),
-            *residuals.steady_camera(state, mounting),
+            *residuals.steady_camera(state),
         ]
         step = Step(within, between, residuals.near_the_start(state, start, seen.focal_known))
         share = 1 / max(1, *np.abs(step.constants[: len(CONSTANTS)]) / MAX_CAMERA_STEP)
@@ -70,15 +71,15 @@ def fit(seen: Observations, lifted: Lifted) -> tuple[Stretch, np.ndarray]:
         gaps_s=seen.gaps_s,
         side_confidence=seen.side_confidence,
         exchanged=seen.exchanged,
-        travel_sd=np.full(count, _travel_sd(state, others, lifted, mounting)),
+        travel_sd=np.full(count, _travel_sd(state, others, lifted)),
         tilt_sd=np.full(count, np.linalg.norm(errors[:, [PITCH, ROLL]])),
-        ground_speed=np.linalg.norm(drift, axis=1) * (mounting != "fixed"),
+        ground_speed=np.linalg.norm(drift, axis=1) * (state.mounting != "fixed"),
     )
     places = [(each.camera, each.points[count // 2, CAMERA]) for each in (state, *others)]
     return stretch, np.array([camera.to_floor(count // 2, place) for camera, place in places])
 
 
-def _start(seen: Observations, lifted: Lifted) -> tuple[State, str]:
+def _start(seen: Observations, lifted: Lifted) -> State:
     """The lifter's poses, each at the distance that gives its size; and how the camera is held."""
     camera = Camera.facing(seen, lifted.up)
     axes = camera.axes()
@@ -97,7 +98,7 @@ def _start(seen: Observations, lifted: Lifted) -> tuple[State, str]:
     if mounting != "fixed":
         points[..., ::2] += seen.times[:, None, None] * np.mean(walked - covered, axis=0)
     points[..., ::2] -= points[0, CAMERA, ::2]
-    return State(points, camera, residuals.usual_lengths(points), facing_of(joints)), mounting
+    return State(points, camera, residuals.usual_lengths(points), facing_of(joints), mounting)
 
 
 def _on_rays(lifted: Lifted, camera: Camera, distances: np.ndarray) -> np.ndarray:
@@ -108,11 +109,11 @@ def _on_rays(lifted: Lifted, camera: Camera, distances: np.ndarray) -> np.ndarra
 
 
 def _moved(state: State, points: np.ndarray, constants: np.ndarray) -> State:
-    lengths = state.lengths + constants[len(CONSTANTS) :]
-    return State(state.points + points, state.camera.changed(constants), lengths, state.facing)
+    lengths, camera = state.lengths + constants[len(CONSTANTS) :], state.camera.changed(constants)
+    return replace(state, points=state.points + points, camera=camera, lengths=lengths)
 
 
-def _travel_sd(state: State, others: list[State], lifted: Lifted, mounting: str) -> float:
+def _travel_sd(state: State, others: list[State], lifted: Lifted) -> float:
     """The share by which distances over the floor may be out, apart from the scale."""
     moves = [np.gradient(each.points[:, :CAMERA].mean(axis=1), axis=0) for each in (state, *others)]
     velocities = [smoothed(RATE * each, PACE_SMOOTHING_S) for each in moves]
@@ -121,12 +122,13 @@ def _travel_sd(state: State, others: list[State], lifted: Lifted, mounting: str)
         np.linalg.norm(velocities, axis=2).mean(axis=1) + STANDING_SPEED
     )
     # Over moving ground, only the legs' depths show how far they go along the line of sight.
-    along = np.mean(np.sum(unit(velocities[0]) * state.sight, axis=1) ** 2) * (mounting != "fixed")
+    moving = state.mounting != "fixed"
+    along = np.mean(np.sum(unit(velocities[0]) * state.sight, axis=1) ** 2) * moving
     # If the legs and the path disagree, the camera may have moved unseen.
     mismatch = max(abs(fitted - walked) - USUAL_MISMATCH, 0)
     down = lifted.contacts > 0
     contact_s = max(down.sum() / max(sum(len(runs(each)) for each in down.T), 1) / RATE, BLUR_S)
-    blur = (BLUR_S / contact_s) ** 2 * (mounting != "fixed")
+    blur = (BLUR_S / contact_s) ** 2 * moving
     doubts = STRIDE_DEPTH_SD * along, mismatch, blur
     return float(np.linalg.norm([*(np.array(other) - fitted), *doubts]))
 

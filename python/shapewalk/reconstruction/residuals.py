@@ -86,10 +86,13 @@ class State:
     camera: Camera
     lengths: np.ndarray
     facing: np.ndarray  # (n, 3) as the lifter has it
+    mounting: str  # A key of CAMERA_SDS
 
     @cached_property
     def ahead(self) -> np.ndarray:
-        return travel_of(_PELVIS @ self.points, self.facing).ahead
+        """Along the path. A carried camera's own may bend that, so the facing counts as much."""
+        along = travel_of(_PELVIS @ self.points, self.facing).ahead
+        return unit(along + self.facing * (self.mounting == "carried"))
 
     @cached_property
     def sight(self) -> np.ndarray:
@@ -184,10 +187,10 @@ def gently_corrected(state: State, start: State) -> Changes:
     return Changes(ACCELERATION, state.points - start.points, sds[:, None])
 
 
-def steady_camera(state: State, mounting: str) -> list[Changes]:
+def steady_camera(state: State) -> list[Changes]:
     """The floor's frame is the belt's, so over a belt the camera travels, at an even speed."""
     sds = np.full((2, CAMERA + 1, 3), np.inf)
-    sds[:, CAMERA] = CAMERA_SDS[mounting]
+    sds[:, CAMERA] = CAMERA_SDS[state.mounting]
     return [
         Changes(VELOCITY, state.points, sds[0] / RATE),
         Changes(ACCELERATION, state.points, sds[1] / RATE**2),

@@ -141,9 +141,10 @@ class LiveTracker:
 
     def _new_steps(self, tracklet: Tracklet, now: float) -> list[dict[str, Any]]:
         """Steps are measured on another thread, but collected at a set frame, so runs repeat."""
-        person, rows = self._people[tracklet], []
+        person = self._people[tracklet]
         if now - person.measured <= self._patience_s:
-            return rows
+            return []
+        rows = []
         if person.measuring:
             first, last = person.last_landing + SAME_LANDING_S, person.measured - SETTLE_S
             steps, person.measuring = person.measuring.result(), None

@@ -144,6 +144,8 @@ def calibrate(walks):
     print(f"{'':16} passing lasting", *walks)
     for name, kinds in cases.items():
         passing = np.nanmean([passing_gain(each) for each in kinds.values()])
+        if name in ("cadence", "stride_time"):  # A simulated stride repeats its errors exactly.
+            passing = max(passing, gains["heel_strike"][0])
         low, high = 0, len(LASTING_GAINS) - 1
         while low < high:
             gains[name] = np.array([passing, LASTING_GAINS[middle := (low + high) // 2]])

@@ -11,7 +11,7 @@ from shapewalk.tracking.reading import Reading
 
 WIDER = 1.3  # A crop this much taller shows the body above an animal's legs.
 OPINION_GAP_S, LONGEST_OPINION_GAP_S = 0.07, 0.7  # Between such crops, which grow rarer
-MIN_BELIEF = 2.0  # Log odds: between those of animals and of people who are hard to see
+MIN_BELIEF = 2.7  # Log odds: between those of animals or plants and of people who are hard to see
 # An animal's legs may pass for a person's, but their joints are hard to place. A spread beyond the
 # usual, in heights, costs this many log odds a height.
 USUAL_SPREAD, SPREAD_COST = 0.02, 150

@@ -37,6 +37,8 @@ _MARKERS = {
     "shoulder": "shoulder", "elbow": "elbow", "wrist": "hand", "hip": "upper-leg", "knee": "knee",
     "ankle": "ankle", "heel": "ankle", "toe": "toe-2-4",
 }  # fmt: skip
+# Metres forward from the rig's joints to those of the labelled scenes, whose knees bend 2° more.
+_FORWARD_M = {"hip": -0.007, "knee": 0.002, "ankle": -0.005}
 EAR_RISE = 0.24  # From the skull's base to its top
 _SEXES, _AGES = ("female", "male"), ("child", "young", "old")
 _ORIGINS, _AMOUNTS = ("african", "asian", "caucasian"), ("min", "average", "max")
@@ -88,6 +90,7 @@ class MakeHuman:
         for side in SIDES:
             for name, marker in _MARKERS.items():
                 pose[JOINT_INDEX[f"{side}_{name}"]] = marked(f"{side[0]}-{marker}")
+                pose[JOINT_INDEX[f"{side}_{name}"], 0] += _FORWARD_M.get(name, 0)
             foot = points[np.flatnonzero(self.weights[:, BONES.index(f"{side}_foot")] > 0.9)]
             low, high = foot.min(axis=0), foot.max(axis=0)
             pose[JOINT_INDEX[f"{side}_heel"], :2] = low[:2]

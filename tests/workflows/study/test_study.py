@@ -91,7 +91,8 @@ def test_changes_run_from_the_manifests_first_level_however_it_is_typed(batch_of
     assert (batch / "changes.csv").read_bytes().startswith(b"subject,measure,side,from,to,change,")
     left, right = rows_of(batch / "changes.csv", measure="knee_peak")
     assert (right["subject"], right["from"], right["to"]) == ("A", "week 9", "week 10")
-    assert float(right["change"]) == pytest.approx(15, abs=3) and float(right["low"]) > 0
+    true = BETTER.peak_knee_deg("right") - STIFF.peak_knee_deg("right")
+    assert float(right["change"]) == pytest.approx(true, abs=3) and float(right["low"]) > 0
     assert float(left["low"]) < 0 < float(left["high"])
     speeds = rows_of(batch / "subjects.csv", measure="speed", side="both", unit="m/s")
     assert [(row["subject"], row["passes"]) for row in speeds] == [

@@ -91,7 +91,7 @@ class Figure:
         cane: bool = False,
         sporty: bool = False,
     ) -> Self:
-        """`girth` is 1 for an average build, `looseness` 0 to 1, `skirt` a length in thighs."""
+        """`girth` is 1 for an average build, `looseness` 1 for loose cloth, `skirt` in thighs."""
         girth = float(np.exp(rng.normal(0, 0.11))) if girth is None else girth
         looseness = rng.random() ** 1.3 if looseness is None else looseness
         skin, top = fabric.skin(rng), fabric.cloth(rng, patterned=0.35)
@@ -264,7 +264,7 @@ def _limbs(
     leg = 0.3 if bare_legs and rng.random() < 0.7 else leg
     sleeves = fabric.cloth(rng, patterned=0.2) if rng.random() < 0.1 else top
     shoes = fabric.cloth(rng, patterned=0.3)
-    baggy = np.clip(looseness + rng.normal(0, 0.2), 0, 1.2)
+    baggy = np.clip(looseness + rng.normal(0, 0.2), 0, max(1.2, looseness))
     dress = {
         "upper_arm": (sleeves, sleeve, 5.3, looseness),
         "forearm": (sleeves, sleeve - 1, 4.2, looseness),

@@ -28,13 +28,11 @@ class Backdrops:
         return recoloured(cut(picture, centre, rng.uniform(0.7, 2.2), angle, size), rng)
 
     def scenery(self, rng: np.random.Generator) -> np.ndarray:
-        """A crop's background, often with a plainer floor."""
-        image = self.piece(rng)
+        """A crop's background, often with a plainer floor, and at times a wall or a curtain."""
+        image = self._plain(rng) if rng.random() < 0.1 else self.piece(rng)
         if rng.random() < 0.4:
-            horizon = rng.integers(CROP_HEIGHT) * (rng.random() < 0.8)
-            tone = rng.uniform(50, 235) + rng.normal(0, 10, 3)
-            floor = cv2.transform(self.piece(rng), _tint(tone, rng.uniform(0.02, 0.5)))
-            image[horizon:] = floor[horizon:]
+            horizon = rng.integers(CROP_HEIGHT)
+            image[horizon:] = self._plain(rng)[horizon:]
         return image
 
     def thing(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -44,6 +42,10 @@ class Backdrops:
         step = picture.shape[0] / CROP_HEIGHT * rng.uniform(0.25, 1)
         aside = centre + step * rng.normal(0, (15, 2))
         return cut(picture, centre, step, 0, CROP_SIZE), cut(picture, aside, step, 0, CROP_SIZE)
+
+    def _plain(self, rng: np.random.Generator) -> np.ndarray:
+        tone = rng.uniform(0, 235) + rng.normal(0, 10, 3)
+        return cv2.transform(self.piece(rng), _tint(tone, rng.uniform(0.02, 0.5)))
 
     def _collage(self, rng: np.random.Generator) -> np.ndarray:
         """Overlapping boards, poles and blobs, like the walls, windows and trees of a street."""

@@ -5,8 +5,10 @@ import numpy as np
 
 from shapewalk.network.layout import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
 from shapewalk.workflows.train_network.backdrops import Backdrops, random_shape
+from shapewalk.workflows.train_network.layers import CENTRE, over
 
-NO_PLATE_SHARE = 0.32
+NO_PLATE_SHARE = 0.27
+LINGERING_SHARE = 0.33  # Of plates: in a corridor or on a treadmill, the median keeps the walker.
 NO_PLATE = np.zeros((CROP_HEIGHT, CROP_WIDTH, 4), np.uint8)
 
 
@@ -27,20 +29,31 @@ def flawed_plate(
         cv2.copyTo(backdrops.piece(rng), random_shape(rng, CROP_SIZE), plate)
     known = np.full(plate.shape[:2], 255, np.uint8)
     kind = rng.random()
-    if kind < 0.14:  # Someone slow, or on a treadmill, is left in the median.
-        trace = cv2.blur(np.roll(figure, rng.integers(-7, 8), axis=1), (rng.integers(1, 12), 1))
-        stays = trace[..., 3] > rng.uniform(100, 250)
-        stays[rng.integers(55, CROP_HEIGHT) :] = False
-        plate[stays] = trace[stays][:, :3]
-    elif kind < 0.24:  # Or is left out of it, and what they hide was never seen.
+    if kind < LINGERING_SHARE:
+        plate = _with_trace(plate, figure, rng)
+    elif kind < LINGERING_SHARE + 0.05:  # Or they are left out, and what they hide was never seen.
         size = (rng.integers(1, 8), rng.integers(1, 30))
         known = ~cv2.dilate(cv2.inRange(figure[..., 3], 1, 255), np.ones(size, np.uint8))
         known[rng.integers(60, 2 * CROP_HEIGHT) :] = 255
-    elif kind < 0.33:
+    elif kind < LINGERING_SHARE + 0.14:
         left = rng.integers(-30, CROP_WIDTH)
         known[rng.integers(12) :, max(left, 0) : max(left + rng.integers(8, 70), 0)] = 0
     plate = cv2.convertScaleAbs(plate, alpha=rng.normal(1, 0.1 if rng.random() < 0.2 else 0.015))
     return cv2.merge([plate, known])
+
+
+def _with_trace(plate: np.ndarray, figure: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The median of three other moments, in which the figure is nearer, or aside, or mid-step."""
+    y, x = np.mgrid[:CROP_HEIGHT, :CROP_WIDTH].astype(np.float32) - CENTRE[::-1, None, None]
+    growth, way = rng.laplace(0, 0.07), rng.laplace(0, (4, 2))
+    moments = []
+    for time, swing in rng.normal((rng.normal(), 0), (0.8, rng.uniform(0.1, 0.6)), (3, 2)):
+        scale = np.exp(growth * time)
+        source = np.dstack([x + swing * (y.clip(0) - 0.3 * abs(x)), y]) * scale + way * time
+        moved = cv2.remap(figure, np.float32(source + CENTRE), None, cv2.INTER_LINEAR)
+        moments.append(over(cv2.multiply(moved, (*[rng.normal(1, 0.08)] * 3, 1)), plate))
+    first, second, third = moments
+    return cv2.max(cv2.min(first, second), cv2.min(cv2.max(first, second), third))
 
 
 def filmed(

@@ -41,6 +41,9 @@ def recoloured_layer(
         layer = cv2.multiply(layer, cv2.merge([*[grain] * 3, grain * 0 + 128]), scale=1 / 128)
     if rng.random() < 0.15:  # Motion blur
         layer = cv2.blur(layer, (rng.choice([3, 3, 5]), 1))
+    elif rng.random() < 0.12:  # The feet move fastest.
+        knees = rng.integers(70, 100)
+        layer[knees:] = cv2.blur(layer[knees:], rng.choice([(3, 1), (5, 1), (5, 3), (3, 3)]))
     return layer
 
 
@@ -72,13 +75,13 @@ def shadowed(
     if kind < 0.25:
         return image.copy()
     mirrored = kind > 0.94
-    slant, drop = (0, -1) if mirrored else (rng.normal(0, 0.7), rng.normal(0.03, 0.14))
+    slant, drop = (0, -1) if mirrored else (rng.laplace(0, 0.7), rng.normal(0.05, 0.16))
     drop, floor = np.copysign(max(abs(drop), 0.05), drop), floor - rng.uniform(0, 2.5)
     matrix = np.array([[1, slant, -slant * floor], [0, drop, (1 - drop) * floor]])
     if kind > 0.88 and not mirrored:  # On a wall behind
         matrix = np.array([[1, 0, rng.normal(0, 12)], [0, 1, rng.normal(0, 4)]])
     cast = cv2.GaussianBlur(cv2.warpAffine(layer, matrix, CROP_SIZE), (5, 5), rng.uniform(0.4, 2))
-    depth = rng.uniform(0.1, 0.75 if kind < 0.88 else 0.4)
+    depth = rng.uniform(0.1, 0.95 if kind < 0.88 else 0.4)
     return over(cv2.multiply(cast, (*[depth * mirrored] * 3, depth)), image)
 
 

@@ -31,7 +31,7 @@ WAITING = 2000  # Examples
 # Of this many people, one whose legs cross is preferred. That is when a knee bends most, and when
 # it is hardest to say which knee goes with which ankle.
 DRAWS = 3
-NOBODY_SHARE, SCENE_SHARE, PHOTOGRAPH_SHARE = 0.09, 0.2, 0.18  # The rest is rendered.
+NOBODY_SHARE, SCENE_SHARE, PHOTOGRAPH_SHARE = 0.1, 0.17, 0.2  # The rest is rendered.
 TUBE_SHARE = 0.25  # Of rendered figures. With one body alone, its shape would be learned by heart.
 
 

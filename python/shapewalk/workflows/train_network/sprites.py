@@ -29,6 +29,7 @@ PIXELS_PER_M = 120  # About twice the crop's resolution, so that edges are soft 
 MARGIN_PX = 3
 LEG_SHARE = 0.48  # Of standing height
 HARSH_SHARE = 0.12  # Of lights: a lamp or the sun, which may leave the far leg nearly black
+BAGGY_SHARE = 0.12  # Of figures: trousers so wide that two legs may look like one
 BEND = 0.028  # Heights: how far the rows of a photograph are slid, to vary its pose
 BENDING_ROOM = 0.15  # Heights, around a cut-out that is to be bent
 CROUCH, CROUCHED_SHARE = 0.06, 0.3  # Heights, at most: about 35° more at the knee
@@ -116,6 +117,7 @@ def _random_figure(pose: Pose, outfits: Sequence[Outfit], rng: np.random.Generat
     figure = Figure.random(
         rng, girth=girth, skirt=skirt, backpack=backpack, handbag=handbag, cane=cane,
         sporty=rng.random() < (0.6 if pose.free else 0.15),
+        looseness=rng.uniform(1, 1.7) if rng.random() < BAGGY_SHARE else None,
     )  # fmt: skip
     groups = (
         ({"head", "neck"}, 0.8),

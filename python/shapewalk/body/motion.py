@@ -6,6 +6,8 @@ import numpy as np
 
 from shapewalk.body.anatomy import JOINT_INDEX, SIDES
 
+FORWARD, UP, SIDEWAYS = np.eye(3)  # Of a pose at heading 0
+
 
 @dataclass(frozen=True, eq=False)
 class Motion:

@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 
 from shapewalk.body.anatomy import JOINT_INDEX, SIDES
 from shapewalk.body.footprints import Footprints, Footstep, FootTrack, forward, rightward
-
-UP = np.array([0.0, 1.0, 0.0])
+from shapewalk.body.motion import UP
 
 # Lengths as shares of standing height, near the usual anthropometric means.
 ANKLE_HEIGHT, HEEL_BEHIND, TOE_AHEAD = 0.042, 0.035, 0.112

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from shapewalk.body.motion import unit
+from shapewalk.body.motion import UP, unit
 from shapewalk.gait.kinematics import Kinematics
 from shapewalk.gait.landings import Landings
 from shapewalk.gait.uncertainty import Measured
 from shapewalk.reconstruction import Stretch
-from shapewalk.reconstruction.bearing import UP
 from shapewalk.reconstruction.skeleton import pair
 
 SHORT_STRIDE = 0.1

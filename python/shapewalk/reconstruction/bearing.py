@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapewalk.body.motion import both, rightward, unit
+from shapewalk.body.motion import UP, both, rightward, unit
 from shapewalk.reconstruction.signals import RATE, smoothed
 
-UP = np.array([0.0, 1.0, 0.0])
 TRAVEL_SMOOTHING_S = 0.45  # Evens out the sway of a stride.
 FACING_SMOOTHING_S = 0.2  # Evens out the swing of the pelvis, and still shows a turn.
 STANDING_SPEED = 0.06  # Heights a second. Below it, the way a person faces is their direction.

@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from shapewalk.body.anatomy import JOINTS
-from shapewalk.body.motion import unit
-from shapewalk.reconstruction.bearing import UP, travel_of
+from shapewalk.body.motion import UP, unit
+from shapewalk.reconstruction.bearing import travel_of
 from shapewalk.reconstruction.camera import CONSTANTS, PITCH, Camera
 from shapewalk.reconstruction.lifter import Lifted
 from shapewalk.reconstruction.observations import Observations
@@ -170,7 +170,7 @@ def on_the_floor(state: State, lifted: Lifted) -> Residuals:
     """A heel or toe that rests is on the floor, and none is below it."""
     heights = state.points[..., 1] @ _SOLES.T
     weights = np.maximum(_resting(lifted), 0.5 * (heights < -FLOOR_SD))
-    return Residuals(heights, _robust(heights, FLOOR_SD) / weights, _SOLES, np.array([0, 1.0, 0]))
+    return Residuals(heights, _robust(heights, FLOOR_SD) / weights, _SOLES, UP)
 
 
 def at_rest(state: State, lifted: Lifted) -> Changes:

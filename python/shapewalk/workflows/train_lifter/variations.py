@@ -3,10 +3,9 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from shapewalk.body.motion import both, middle, rightward, unit
+from shapewalk.body.motion import UP, both, middle, rightward, unit
 from shapewalk.reconstruction.skeleton import ARMS, HEAD, LEGS, NECK, SOLES
 
-UP = np.array([0.0, 1.0, 0.0])
 STRIDE_FRAMES = 25  # The width of a mean that evens out a stride
 ARM_BONES = np.array([0.165, 0.148])
 

@@ -8,7 +8,17 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from shapewalk.body.anatomy import ARM, JOINT_INDEX, LEG, SIDES
-from shapewalk.body.motion import Motion, both, centred, heading_of, middle, turned
+from shapewalk.body.motion import (
+    FORWARD,
+    SIDEWAYS,
+    UP,
+    Motion,
+    both,
+    centred,
+    heading_of,
+    middle,
+    turned,
+)
 from shapewalk.body.walker import Walker
 
 # Clinical gaits come from the procedural walker, so that normal gait is not the only answer.
@@ -19,7 +29,6 @@ CHILD_SHARE = 0.05
 ARM_BONES_M = np.array([0.275, 0.25])
 SOLE_M = np.array([(-0.06, -0.075, 0), (0.19, -0.075, 0)])  # Heel and toe, from a level ankle
 RESTING_M_PER_S, MOMENT_S = 0.45, 0.025  # A foot is down if either end moves slower than this.
-FORWARD, UP, SIDEWAYS = np.eye(3)
 HEAD, NECK = JOINT_INDEX["head"], JOINT_INDEX["neck"]
 ARMS, LEGS = ([[JOINT_INDEX[f"{s}_{n}"] for n in limb] for s in SIDES] for limb in (ARM, LEG))
 UPPER_BODY = [HEAD, NECK, *ARMS[0], *ARMS[1]]

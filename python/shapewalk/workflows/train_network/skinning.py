@@ -14,7 +14,7 @@ from shapewalk.body.figure import RINGS, Figure, Mesh
 from shapewalk.body.motion import middle, rightward, unit
 from shapewalk.workflows.train_network.makehuman import BONES, MakeHuman
 
-LEG_M, HAND_M = 0.83, 0.16  # Of an adult: from hip to ankle, and from wrist to fingers
+LEG_M = 0.83  # Of an adult, from hip to ankle
 # The shape of the tube that clothes a bone, where it is not the bone's own name.
 _CLOTHED_BY = {"pelvis": "torso", "waist": "torso", "chest": "torso", "collar": "torso"}
 _LOOSE_SHAPES = ("neck", "skirt", "bag", "cane")  # These stay tubes. The first holds long hair.
@@ -196,7 +196,7 @@ def _frames(pose: np.ndarray, manner: Manner) -> _Frame:
             f"{side}_collar": _Frame(neck, shoulder - neck, trunk),
             f"{side}_upper_arm": _Frame(shoulder, elbow - shoulder, elbow_hinge),
             f"{side}_forearm": _Frame(elbow, wrist - elbow, elbow_hinge),
-            f"{side}_hand": _Frame(wrist, HAND_M * hand[:, 0], hand[:, 1]),
+            f"{side}_hand": _Frame(wrist, hand[:, 0], hand[:, 1]),
             f"{side}_thigh": _Frame(hip, knee - hip, knee_hinge),
             f"{side}_shank": _Frame(knee, ankle - knee, knee_hinge),
             f"{side}_foot": _Frame(ankle, toe - heel, foot_hinge),

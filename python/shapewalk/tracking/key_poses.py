@@ -57,8 +57,6 @@ class KeyPoses(LazySequence[KeyPose]):
 
 def widest_moments(paths: JointPaths, heights_px: np.ndarray) -> list[float]:
     """The times, between frames, at which the ankles are furthest apart."""
-    from scipy.signal import find_peaks  # Slow to load
-
     ankles = both(paths.positions, "ankle")
     # Seen obliquely the feet also differ in height, but a lifted foot would pass for that.
     gaps = (ankles[:, 0, 0] - ankles[:, 1, 0]) / heights_px
@@ -68,11 +66,15 @@ def widest_moments(paths: JointPaths, heights_px: np.ndarray) -> list[float]:
     for start, end in pairwise([0, *breaks, len(seen)]):
         times, gap = paths.times[seen[start:end]], gaps[seen[start:end]]
         for lead in (gap, -gap) if len(times) > 2 else ():
-            window = 2 * max(MAX_HOLD_S / np.diff(times).mean(), 1)
-            peaks, about = find_peaks(lead, MIN_GAP, prominence=MIN_END_SWING, wlen=window)
-            swings = lead[peaks] - np.minimum(lead[about["left_bases"]], lead[about["right_bases"]])
-            moments += [
-                vertex(times[n - 1 : n + 2], -lead[n - 1 : n + 2])
-                for n in peaks[swings > MIN_SWING]
-            ]
+            reach = max(round(MAX_HOLD_S / np.diff(times).mean()), 1)
+            rises = np.diff(lead) > 0
+            for n in np.flatnonzero(rises[:-1] & ~rises[1:] & (lead[1:-1] >= MIN_GAP)) + 1:
+                less, more = sorted(_fall(lead[n::way][: reach + 1]) for way in (-1, 1))
+                if less >= MIN_END_SWING and more > MIN_SWING:
+                    moments.append(vertex(times[n - 1 : n + 2], -lead[n - 1 : n + 2]))
     return sorted(moments)
+
+
+def _fall(values: np.ndarray) -> float:
+    """From the first value to the lowest that comes before any higher one."""
+    return float(values[0] - values[np.maximum.accumulate(values) <= values[0]].min())

@@ -59,8 +59,8 @@ def make_clip(source, path, size, seconds, people):
         cv2.imwrite(str(path), picture(len(frames) // 2))
 
 
-def live_row(video):
-    """Frames come at a camera's pace, and each waits for `push`, decoding aside."""
+def live_row(video, seconds):
+    """The video's frames come round again and again, ready decoded and at a camera's pace."""
     os.environ |= dict.fromkeys(("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
@@ -69,12 +69,13 @@ def live_row(video):
     import shapewalk as sw
     from shapewalk.io.video import open_video
 
-    tracker, clip = sw.LiveTracker(fps=FPS, keep_tracks=False), open_video(video)
+    tracker = sw.LiveTracker(fps=FPS, keep_tracks=False)
+    images = [frame.image for frame in open_video(video).read()]
     waits_ms, delays_s, peaks_mb, start = [], [], [], time.perf_counter()
-    for frame in clip.read():
-        time.sleep(max(start + frame.time - time.perf_counter(), 0))
+    for number in range(round(seconds * FPS)):
+        time.sleep(max(start + number / FPS - time.perf_counter(), 0))
         pushed = time.perf_counter()
-        steps = tracker.push(frame.image).steps
+        steps = tracker.push(images[number % len(images)]).steps
         waits_ms.append(1000 * (time.perf_counter() - pushed))
         delays_s += [time.perf_counter() - start - step["heel_strike"] for step in steps]
         peaks_mb.append(peak_mb(resource.getrusage(resource.RUSAGE_SELF)))
@@ -183,7 +184,7 @@ class Bench:
             "MB half way, end",
         )
         with ProcessPoolExecutor(1) as pool:
-            yield pool.submit(live_row, self.clip(HD, seconds)).result()
+            yield pool.submit(live_row, self.clip(HD), seconds).result()
 
     def batch(self):
         yield f"Seconds for eight {4 * self.seconds:g} s clips at 640 × 480, with the overlay."

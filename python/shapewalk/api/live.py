@@ -1,5 +1,7 @@
 """`LiveTracker`: the engine of `track`, fed by a camera."""
 
+import os
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -33,6 +35,7 @@ SETTLE_S, MEASURING_S = 0.4, 0.29
 DUE_STEPS, LONGEST_DUE_S = 1.1, 0.6
 SAME_LANDING_S = 0.15  # Two windows place one landing this near; no two steps come so close.
 HISTORY_S = 0.2  # A newcomer is followed back only this far, since the camera is waiting.
+NICENESS = 6  # Where both share a core, frames then get four fifths of it, and measuring the rest.
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +90,7 @@ class LiveTracker:
         self._tracks: list[Track] = []
         self._frames = self._numbered = 0
         self._latest: list[Body] = []
-        self._pool, self._closed = ThreadPoolExecutor(1, "shapewalk"), False
+        self._pool, self._closed = ThreadPoolExecutor(1, "shapewalk", _give_way), False
         import_module("scipy.optimize")  # Now, rather than while a frame waits
 
     def push(self, frame: np.ndarray) -> LiveFrame:
@@ -163,3 +166,8 @@ class LiveTracker:
         if not (paths := recent()):
             return []
         return self._gait(Track(number=number, bodies=(), paths=paths, key_poses=())).steps
+
+
+def _give_way() -> None:
+    if sys.platform == "linux":  # Elsewhere it would lower the whole process, not this thread.
+        os.nice(NICENESS)

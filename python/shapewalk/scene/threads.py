@@ -4,10 +4,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import repeat, takewhile
+from itertools import batched, chain, repeat, takewhile
 
 # Items in flight: enough to ride out a search or a new plate, and a slow key frame.
 BESIDE, AHEAD = 16, 6
+RUN = 8
 
 
 def map_in_thread[Item, Result](
@@ -37,6 +38,11 @@ def ahead[Item](items: Iterable[Item], wanted: bool = True) -> Iterator[Item]:
     """The same items, made a little ahead of their use on another thread if that is `wanted`."""
     made = map_in_thread(lambda stream: next(stream, None), repeat(iter(items)), wanted, AHEAD)
     yield from takewhile(lambda item: item is not None, made)
+
+
+def in_runs[Item](items: Iterable[Item]) -> Iterator[Item]:
+    """The same items, made several in a row, so that their maker finds the caches still warm."""
+    return chain.from_iterable(batched(items, RUN, strict=False))
 
 
 @contextmanager

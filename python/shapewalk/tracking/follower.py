@@ -1,7 +1,6 @@
 """Keeps up with one person from frame to frame, forwards or backwards in time."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -68,13 +67,12 @@ class Follower:
         maps = refine_box(network, frame.image, box, plate, looks=2, mirrored=self.mirrored)
         if maps.person < FOLLOW_LOGIT or overlap(box, maps.box) < MIN_OVERLAP or not maps.shows:
             return None
+        if maps.box[3] > DETAILED_PX:
+            maps = network.read_legs(frame.image, maps, plate, mirrored=not self.mirrored)
         reading = Reading(frame, maps, plate)
         mismatch = self.mismatch(reading)
         if mismatch >= MAX_MISMATCH or not self._is_in(reading.centre, frame.image):
             return None
-        if maps.box[3] > DETAILED_PX:
-            maps = network.read_legs(frame.image, maps, plate, mirrored=not self.mirrored)
-            reading = replace(reading, maps=maps)
         return mismatch, reading
 
     def mismatch(self, reading: Reading) -> float:

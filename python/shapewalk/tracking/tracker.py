@@ -13,7 +13,7 @@ from shapewalk.scene.boxes import overlap
 from shapewalk.scene.camera import inverse
 from shapewalk.scene.frames import Frame
 from shapewalk.scene.median_plates import LOOKAHEAD_BYTES, with_plates
-from shapewalk.scene.threads import map_in_thread, shared_map
+from shapewalk.scene.threads import in_runs, map_in_thread, shared_map
 from shapewalk.tracking.detector import SAME_PLACE, Detector
 from shapewalk.tracking.follower import MAX_MISMATCH, Follower
 from shapewalk.tracking.occlusion import Foreground
@@ -54,20 +54,20 @@ def updates(
 
     def offered() -> Iterator[Frame]:
         nonlocal newest
-        for frame in with_plates(frames):
+        for frame in in_runs(with_plates(in_runs(frames))):
             newest = frame
             yield frame
 
     def work(frame: Frame) -> Update:
         update = tracker.update(frame)
         for reading in chain.from_iterable(update.readings.values()):
-            if outlined and frame is newest:
+            if outlined and threads > 1 and frame is newest:
                 _ = reading.parts
         return update
 
     with shared_map(threads) as each:
         tracker = Tracker(network, each=each)
-        yield from map_in_thread(work, offered(), threads > 1)
+        yield from in_runs(map_in_thread(work, offered(), threads > 1))
 
 
 class Tracker:

@@ -29,6 +29,8 @@ file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS cpp/core/*.cpp)
 file(GLOB BINDING_SOURCES CONFIGURE_DEPENDS cpp/bindings/bind_*.cpp)
 add_library(bindings OBJECT ${BINDING_SOURCES})
 target_link_libraries(bindings PRIVATE pybind11::module)
+# Most of a build would go on pybind11 and xsimd, so each is parsed as seldom as it can be.
+set_target_properties(bindings PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 # The whole core is built once per instruction set, each into an extension of its own, and
 # shapewalk._core imports one. No wide instruction can then leak into the baseline through an
@@ -37,6 +39,7 @@ function(add_core name)
   pybind11_add_module(${name} NO_EXTRAS cpp/bindings/module.cpp $<TARGET_OBJECTS:bindings>)
   add_library(${name}_loops OBJECT ${CORE_SOURCES})
   target_compile_options(${name}_loops PRIVATE ${ARGN})
+  target_precompile_headers(${name}_loops PRIVATE <xsimd/xsimd.hpp>)
   target_link_libraries(${name} PRIVATE ${name}_loops)
   target_compile_definitions(${name} PRIVATE SHAPEWALK_MODULE=${name})
   install(TARGETS ${name} DESTINATION shapewalk/_core)

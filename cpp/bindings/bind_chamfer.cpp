@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cmath>
 
 #include "bindings/arrays.hpp"
+#include "bindings/signals.hpp"
 #include "core/chamfer/distance_transform.hpp"
 #include "core/chamfer/gradients.hpp"
 #include "core/chamfer/shape_search.hpp"
@@ -23,17 +23,6 @@ constexpr int kMaxSilhouettes = 15;
 constexpr ptrdiff_t kMaxPlaneBytes = ptrdiff_t{1} << 31;
 
 bool between(double value, double low, double high) { return low <= value && value <= high; }
-
-// Lets Ctrl-C through, ten times a second, while the GIL is released.
-Poll signal_poll() {
-  using Clock = std::chrono::steady_clock;
-  return [last = Clock::now()]() mutable {
-    if (Clock::now() - last < std::chrono::milliseconds(100)) return;
-    last = Clock::now();
-    py::gil_scoped_acquire held;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-  };
-}
 
 std::pair<int, int> field_size(const py::array& values, const py::array& orientation) {
   require_shape(values, {kAny, kAny}, "the field");

@@ -2,11 +2,11 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <optional>
 
 #include "bindings/arrays.hpp"
+#include "bindings/signals.hpp"
 #include "core/contour/compass.hpp"
 #include "core/contour/sweep.hpp"
 
@@ -98,17 +98,6 @@ OwnCue own_cue(py::handle cue) {
         cue(Array<float>({length, py::ssize_t{3}, py::ssize_t{2}}, triangles), part));
     require_shape(said, {length}, "a cue's result");
     std::copy_n(said.data(), count, out);
-  };
-}
-
-// Lets Ctrl-C through, without taking the GIL at every step.
-std::function<void()> signal_poll() {
-  using Clock = std::chrono::steady_clock;
-  return [last = Clock::now()]() mutable {
-    if (Clock::now() - last < std::chrono::milliseconds(100)) return;
-    py::gil_scoped_acquire held;
-    if (PyErr_CheckSignals()) throw py::error_already_set();
-    last = Clock::now();
   };
 }
 

@@ -36,6 +36,11 @@ class Foreground(NamedTuple):
         shares = (self._shared(other) for other in others if overlap(self.box, other.box))
         return self.box[3] >= MIN_HEIGHT_PX and max(shares, default=0) < SAME_BODY
 
+    def is_beside(self, other: Self) -> bool:
+        """Whether the two boxes touch."""
+        (x, y, width, height), (left, top, across, down) = self.box, other.box
+        return -width < x - left < across and -height < y - top < down
+
     def is_hidden(self, others: Iterable[Self]) -> bool:
         """Whether more of this person's box shows those who stand nearer than shows them."""
         x, y, width, height = self.box
@@ -48,11 +53,18 @@ class Foreground(NamedTuple):
             return False
         origin = np.array([x + (width - ASPECT * height) / 2, y])
         grid = origin, self.step, (round(ASPECT * height / self.step), round(height / self.step))
-        theirs = np.max([other.on(*grid) for other in nearer], axis=0) > 0
+        theirs = claimed(nearer, *grid)
         return bool(theirs.sum() > np.count_nonzero(self.on(*grid)[~theirs]))
 
     def _shared(self, other: Self) -> float:
         """The share of the smaller of two foregrounds that the other claims too."""
         small, large = sorted((self, other), key=lambda f: cv2.countNonZero(f.mask) * f.step**2)
-        claimed = large.on(small.origin, small.step, small.mask.shape[::-1])
-        return cv2.countNonZero(small.mask & claimed) / (cv2.countNonZero(small.mask) or 1)
+        theirs = large.on(small.origin, small.step, small.mask.shape[::-1])
+        return cv2.countNonZero(small.mask & theirs) / (cv2.countNonZero(small.mask) or 1)
+
+
+def claimed(
+    people: Iterable[Foreground], origin: np.ndarray, step: float, size: tuple[int, int]
+) -> np.ndarray:
+    """Which pixels of this grid show any of them."""
+    return np.max([person.on(origin, step, size) for person in people], axis=0) > 0

@@ -1,6 +1,7 @@
 """The network's reading of one person in one frame."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -9,12 +10,12 @@ import numpy as np
 
 from shapewalk.arguments import Box
 from shapewalk.network.inference import PartNetwork
-from shapewalk.network.outline import outline
+from shapewalk.network.outline import MATTING, outline
 from shapewalk.network.part_maps import PartMaps
 from shapewalk.scene.boxes import overlap
 from shapewalk.scene.frames import Frame
 from shapewalk.scene.plate import Plate, crop
-from shapewalk.tracking.occlusion import Foreground
+from shapewalk.tracking.occlusion import Foreground, claimed
 
 # Log odds of a person: enough to look again, enough to keep following, enough to start.
 RETRY_LOGIT, FOLLOW_LOGIT, START_LOGIT = -1.0, 0.5, 4.0
@@ -52,6 +53,19 @@ class Reading:
         edges = y - self.maps.origin[1] + height / BANDS * np.arange(BANDS + 1)
         rows = np.clip(edges / (2 * self.maps.step), 0, len(piece) - 1).astype(int).tolist()
         return np.array([cv2.mean(piece[a : b + 1], inside[a : b + 1]) for a, b in pairwise(rows)])
+
+    def among(self, people: Sequence[Foreground]) -> Reading | None:
+        """Without the others' pixels, or None if they mostly hide this person."""
+        own, maps = self.foreground, self.maps
+        others = [other for other in people if other is not own and own.is_beside(other)]
+        if not others:
+            return self
+        if own.is_hidden(others):
+            return None
+        # Where someone else shows, differing from the plate is no sign of this person.
+        theirs = claimed(others, own.origin, own.step, own.mask.shape[::-1])
+        foreground = maps.foreground - np.float32(MATTING.plate_gain) * theirs
+        return replace(self, maps=replace(maps, foreground=foreground))
 
     def share_in_plate(self) -> float:
         """How much of the person the frame's plate shows too."""

@@ -106,8 +106,8 @@ class Tracker:
             if tracklet.follower.unseen_s:
                 tracklet.follower.accept(reading)
             readings[tracklet] = self._follow_back(tracklet, frame)
-            if not reading.foreground.is_hidden(taken):
-                readings[tracklet].append(reading)
+            if shown := reading.among(taken):
+                readings[tracklet].append(shown)
             tracklet.add(reading, self._network)
         self._history.append((frame, taken))
         people = {each for each in (*readings, *ended) if each.is_person}
@@ -155,8 +155,8 @@ class Tracker:
                 reading = look[1]
                 follower.accept(reading)
                 taken.append(reading.foreground)
-                if not reading.foreground.is_hidden(taken):
-                    earlier.append(reading)
+                if shown := reading.among(taken):
+                    earlier.append(shown)
         return earlier[::-1]
 
 

@@ -12,11 +12,12 @@ from shapewalk.body.motion import both
 from shapewalk.keypose.recognition import Recogniser
 from shapewalk.keypose.suppression import vertex
 from shapewalk.results import Body, JointPaths, KeyPose
-from shapewalk.tracking.smoothing import nearest
+from shapewalk.tracking.smoothing import local_mean, nearest
 
 MIN_SWING = 0.05  # Of height: how far the ankles must close again. A 15 cm step gives 0.17.
 MIN_END_SWING = 0.01  # Near either end of a track, only one side of the swing shows in full.
 MIN_GAP = 0.025  # Of height. Feet that meet side by side, as in a step-to gait, are no key pose.
+PEAK_WIDTH_S = 0.04  # A peak is flat, so three frames alone would place it by their noise.
 MAX_HOLD_S = 0.6  # Ankles that stay apart for longer than this on either side are standing.
 
 
@@ -64,8 +65,10 @@ def widest_moments(paths: JointPaths, heights_px: np.ndarray) -> list[float]:
     breaks = np.flatnonzero(np.diff(paths.frames[seen]) > 1) + 1
     moments = []
     for start, end in pairwise([0, *breaks, len(seen)]):
-        times, gap = paths.times[seen[start:end]], gaps[seen[start:end]]
-        for lead in (gap, -gap) if len(times) > 2 else ():
+        if len(times := paths.times[seen[start:end]]) < 3:
+            continue
+        gap = local_mean(times, gaps[seen[start:end]], times, PEAK_WIDTH_S)
+        for lead in gap, -gap:
             reach = max(round(MAX_HOLD_S / np.diff(times).mean()), 1)
             rises = np.diff(lead) > 0
             for n in np.flatnonzero(rises[:-1] & ~rises[1:] & (lead[1:-1] >= MIN_GAP)) + 1:

@@ -33,10 +33,10 @@ def read_still(network: PartNetwork, image: np.ndarray, box: Box) -> PartMaps:
         return maps
     x, y, width, height = maps.box
     boxes = [(x, y + (1 - zoom) * height / 2, width, zoom * height) for zoom in ZOOMS]
-    maps = merged(
-        [network.read(image, box, mirrored=way) for box in boxes for way in (False, True)]
-    )
-    maps, shape = network.read_legs(image, maps, None), maps.foreground
+    ways = False, True
+    maps = merged([network.read(image, box, mirrored=way) for box in boxes for way in ways])
+    maps = merged([network.read_legs(image, maps, None, mirrored=way) for way in ways])
+    shape = maps.foreground
     picture = crop(image, maps.origin, maps.step, shape.shape[::-1])
     foreground = shape
     for _ in range(COLOUR_ROUNDS):

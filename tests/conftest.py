@@ -14,6 +14,7 @@ settings.register_profile(
     database=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
+settings.register_profile("emulated", settings.get_profile("quick"), max_examples=12)
 settings.load_profile("quick")
 
 

@@ -30,7 +30,7 @@ LIMITS = {
     "hip_range": (0, 150, 12, 0),
     "knee_range": (0, 165, 12, 0),
     "ankle_range": (0, 100, 14, 0),
-    "knee_peak": (-10, 165, 10, 0),
+    "knee_peak": (-10, 165, 7, 0),  # Two errors are then half of what a stiff knee lacks.
     "trunk_lean": (-45, 100, 8, 0),
     "arm_swing": (0, 200, 16, 0),
     "knee_at_landing": (-20, 120, 10, 0),

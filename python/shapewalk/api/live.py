@@ -35,7 +35,7 @@ SETTLE_S, MEASURING_S = 0.4, 0.29
 DUE_STEPS, LONGEST_DUE_S = 1.1, 0.6
 SAME_LANDING_S = 0.15  # Two windows place one landing this near; no two steps come so close.
 HISTORY_S = 0.2  # A newcomer is followed back only this far, since the camera is waiting.
-NICENESS = 6  # Where both share a core, frames then get four fifths of it, and measuring the rest.
+NICENESS = 10  # Where both share a core, frames then get nine tenths of it, and measuring the rest.
 
 
 @dataclass(frozen=True, eq=False)

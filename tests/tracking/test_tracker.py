@@ -1,5 +1,7 @@
 """The engine alone, with a stand-in network for which any coloured block is a person."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -16,14 +18,21 @@ WALL = np.zeros((120, 400, 3), np.uint8)
 RED, BLUE, SUNLIT_RED = (0, 0, 120), (200, 0, 0), (70, 70, 220)
 
 
+@dataclass(eq=False)
 class Maps:
-    facing, seen, joint_sd = 0.0, np.ones(len(JOINTS)), np.ones((len(JOINTS), 2))
+    box: tuple
+    person: float
+    shows: bool
+    origin: np.ndarray
+    foreground: np.ndarray
+    step, facing, seen, joint_sd = 1.0, 0.0, np.ones(len(JOINTS)), np.ones((len(JOINTS), 2))
 
-    def __init__(self, mask, person):
+    @classmethod
+    def of(cls, mask, person):
         x, y, width, _ = cv2.boundingRect(mask)
-        self.box, self.person, self.shows = (x, y, width, HEIGHT), person, mask.any()
-        self.origin, self.step = np.array([x - 30.0, y - 10]), 1.0
-        self.foreground = crop(mask, self.origin, 1, (96, 128)) / np.float32(25) - 5
+        origin = np.array([x - 30.0, y - 10])
+        foreground = crop(mask, origin, 1, (96, 128)) / np.float32(25) - 5
+        return cls((x, y, width, HEIGHT), person, mask.any(), origin, foreground)
 
 
 class Blocks:
@@ -41,9 +50,9 @@ class Blocks:
         row = image[60, max(middle - WIDTH // 2, 0) : max(middle + WIDTH // 2, 0)]
         colours, counts = np.unique(row[row.any(axis=1)], axis=0, return_counts=True)
         if not len(colours):
-            return Maps(WALL[..., 0], -8.0)
+            return Maps.of(WALL[..., 0], -8.0)
         colour = tuple(colours[counts.argmax()].tolist())
-        return Maps(cv2.inRange(image, colour, colour), self.blue if colour == BLUE else 8.0)
+        return Maps.of(cv2.inRange(image, colour, colour), self.blue if colour == BLUE else 8.0)
 
 
 def run(seconds, blocks_at, network=None):

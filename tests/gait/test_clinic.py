@@ -52,7 +52,7 @@ def truth_of(walker, index, side):
     }
 
 
-FAULTS = {("treadmill", 1): pytest.mark.xfail(reason="The stiff far knee reads 43° ± 4 for 33°.")}
+FAULTS = {("treadmill", 1): pytest.mark.xfail(reason="The stiff far knee reads 44° for 33°.")}
 TRIALS = [pytest.param(c, n, marks=FAULTS.get((c, n), ())) for c in CASES for n in range(SEEDS[c])]
 
 

@@ -1,3 +1,5 @@
+import pickle
+
 import cv2
 import numpy as np
 import pytest
@@ -112,6 +114,13 @@ def test_the_order_of_the_labelled_limbs_does_not_change_the_joints_loss(small_m
 def test_training_lowers_the_loss_and_saves_a_usable_model(tmp_path, monkeypatch, small_material):
     monkeypatch.setattr(training, "REPORT_STEPS", 15)
     monkeypatch.setattr(training, "WARM_STEPS", 5)
+    # A worker process would get the material pickled, and know nothing of the smaller sizes.
+    loader = training.DataLoader
+    monkeypatch.setattr(
+        training,
+        "DataLoader",
+        lambda data, *_, **__: loader(pickle.loads(pickle.dumps(data)), None),
+    )
     progress = training.train_network(small_material, tmp_path / "network.npz", steps=45, seed=0)
     reports = [sum(terms.values()) for _, terms in progress]
     assert reports[-1] < 0.95 * reports[0]

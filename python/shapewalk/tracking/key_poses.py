@@ -68,8 +68,8 @@ def widest_moments(paths: JointPaths, heights_px: np.ndarray) -> list[float]:
         if len(times := paths.times[seen[start:end]]) < 3:
             continue
         gap = local_mean(times, gaps[seen[start:end]], times, PEAK_WIDTH_S)
+        reach = max(round(MAX_HOLD_S / np.diff(times).mean()), 1)
         for lead in gap, -gap:
-            reach = max(round(MAX_HOLD_S / np.diff(times).mean()), 1)
             rises = np.diff(lead) > 0
             for n in np.flatnonzero(rises[:-1] & ~rises[1:] & (lead[1:-1] >= MIN_GAP)) + 1:
                 less, more = sorted(_fall(lead[n::way][: reach + 1]) for way in (-1, 1))
